@@ -5,3 +5,7 @@
 #include "machine/machine.h"
 
 Driver find_driver(Machine *machine);
+
+/* What libcuda will probably answer, according to NVML, which is much quicker to start. It has no
+ * GPUs if NVML cannot tell. This is not cached. */
+Driver predict_driver(Machine *machine);

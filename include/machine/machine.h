@@ -13,11 +13,11 @@ typedef struct {
     Facts facts;
     Messages messages; /* warnings about toolkits that a search skipped */
     /* The last trial that passed in this call, and its object, for the smoke test to link. */
-    Trial last_trial;
-    const char *last_trial_object;
+    const char *last_trial, *last_trial_object;
     /* The driver is slow to start, so it is queried in parallel with the toolkit and compiler. */
     bool expects_driver;
     OsTask *driver_task;
+    bool is_driver_predicted; /* facts.driver is only a prediction, and the task has the answer */
 } Machine;
 
 Machine machine_open(const Settings *settings);
@@ -33,6 +33,10 @@ const Toolkits *machine_toolkits(Machine *machine);
 
 /* Called on a cache miss. Queries the driver in the background if this call will need it. */
 void machine_prefetch_driver(Machine *machine);
+
+/* Waits for that query. Until then ASK_DRIVER may be answered with a prediction, so that the trial
+ * compile can start. If it was, this drops the facts and returns true: the plan must be remade. */
+bool machine_finish_prefetch(Machine *machine);
 
 /* A path in the call's temporary directory, or NULL if there is none. */
 const char *machine_scratch_file(Machine *machine, const char *name);

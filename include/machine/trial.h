@@ -9,6 +9,8 @@ bool trial_is_cached(const Machine *machine, const Toolkit *toolkit, Trial trial
 /* Compiles the smoke kernel as the trial describes, uncached, and leaves it in `last_trial_object`.
  */
 Outcome trial_compile(Machine *machine, const Toolkit *toolkit, Trial trial);
+/* Whether `last_trial_object` was made by this toolkit and compiler, and for these targets. */
+bool trial_has_object(const Machine *machine, const Toolkit *toolkit, Trial trial);
 /* The start of an nvcc command with the trial's compiler, flags and targets. */
 Strings trial_command(const Toolkit *toolkit, Trial trial);
 /* Builds a probe that runs `words` in the trial's environment. */

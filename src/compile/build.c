@@ -101,8 +101,8 @@ const Build *build_for_python(const Python *python, Strings arguments, Freshness
     machine->expects_driver = will_ask_driver(build);
     if (freshness != FRESH_ALWAYS)
         make_plan(build);
-    os_task_wait(machine->driver_task);
-    machine->expects_driver = false;
+    if (machine_finish_prefetch(machine))
+        make_plan(build);
     if (freshness == FRESH_ALWAYS || messages_have_error(build->plan.messages) ||
         (freshness == FRESH_FOR_ADVICE && build->plan.if_failed.count > 0))
         make_plan_afresh(build);

@@ -7,7 +7,8 @@
 #include "os/system.h"
 
 enum {
-    NVML_SECONDS_AFTER_A_HANG = 5
+    NVML_SECONDS_AFTER_A_HANG = 5,
+    NVML_SECONDS_FOR_A_PREDICTION = 1,
 };
 
 static DriverState state_of(Record answer, bool hung) {
@@ -57,6 +58,11 @@ static Gpus gpus_from(Strings lines) {
     return gpus;
 }
 
+static Gpus visible_nvml_gpus(Gpus all, size_t *entries_used) {
+    bool in_bus_order = text_equal(os_variable("CUDA_DEVICE_ORDER"), "PCI_BUS_ID");
+    return visible_gpus(all, os_variable("CUDA_VISIBLE_DEVICES"), in_bus_order, entries_used);
+}
+
 static Driver driver_from(Record record) {
     Driver driver = {
         .state = (DriverState)record_number(record, "state"),
@@ -69,8 +75,7 @@ static Driver driver_from(Record record) {
     size_t entries_used = driver.gpus.count;
     if (driver.state != DRIVER_READY) {
         Gpus all = gpus_from(record_all(record, "nvml_gpu"));
-        bool in_bus_order = text_equal(os_variable("CUDA_DEVICE_ORDER"), "PCI_BUS_ID");
-        driver.gpus = visible_gpus(all, driver.visible_devices, in_bus_order, &entries_used);
+        driver.gpus = visible_nvml_gpus(all, &entries_used);
         if (all.count == 0)
             return driver;
     }
@@ -89,4 +94,13 @@ Driver find_driver(Machine *machine) {
         cache_store(&machine->cache, key, record);
     }
     return driver_from(record);
+}
+
+Driver predict_driver(Machine *machine) {
+    Record nvml = driver_child_answer(
+        run_driver_child(machine, STRINGS("nvml"), NVML_SECONDS_FOR_A_PREDICTION));
+    size_t entries_used = 0;
+    return (Driver){.state = DRIVER_READY,
+                    .cuda = version_read(record_get(nvml, "cuda")),
+                    .gpus = visible_nvml_gpus(gpus_from(record_all(nvml, "gpu")), &entries_used)};
 }

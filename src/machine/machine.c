@@ -52,6 +52,26 @@ void machine_prefetch_driver(Machine *machine) {
     machine->expects_driver = false;
 }
 
+bool machine_finish_prefetch(Machine *machine) {
+    os_task_wait(machine->driver_task);
+    bool was_predicted = machine->is_driver_predicted;
+    machine->expects_driver = machine->is_driver_predicted = false;
+    if (was_predicted)
+        machine_clear_facts(machine);
+    return was_predicted;
+}
+
+static Driver find_or_predict_driver(Machine *machine) {
+    if (machine->driver_task && !os_task_has_ended(machine->driver_task)) {
+        Driver predicted = predict_driver(machine);
+        machine->is_driver_predicted = predicted.gpus.count > 0;
+        if (machine->is_driver_predicted)
+            return predicted;
+    }
+    os_task_wait(machine->driver_task);
+    return find_driver(machine);
+}
+
 static bool names_a_set_variable(const char *path) {
     if (!platform_traits()->uses_shell) {
         for (const char *at = strchr(path, '%'); at && strchr(at + 1, '%');
@@ -110,8 +130,7 @@ void machine_answer(Machine *machine, const Question *question) {
         SET_FACT(LinkFiles, link_files, find_link_files(question));
         break;
     case ASK_DRIVER:
-        os_task_wait(machine->driver_task);
-        SET_FACT(Driver, driver, find_driver(machine));
+        SET_FACT(Driver, driver, find_or_predict_driver(machine));
         break;
     case ASK_REQUESTED_COMPILER:
         SET_FACT(Compiler, requested_compiler,

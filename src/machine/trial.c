@@ -38,6 +38,17 @@ Command trial_probe(Machine *machine, Trial trial, Strings words, int timeout_se
     return command;
 }
 
+/* The flags are left out, because an object from any C++ dialect will do for the smoke test. */
+static const char *object_identity(const Toolkit *toolkit, Trial trial) {
+    trial.flags = (Strings){0};
+    return strings_join(trial_command(toolkit, trial), "\n");
+}
+
+bool trial_has_object(const Machine *machine, const Toolkit *toolkit, Trial trial) {
+    return machine->last_trial_object &&
+           text_equal(machine->last_trial, object_identity(toolkit, trial));
+}
+
 Outcome trial_compile(Machine *machine, const Toolkit *toolkit, Trial trial) {
     const char *text = embedded_text("kernels/smoke.cu");
     const char *source = machine_scratch_file(machine, "smoke.cu");
@@ -51,7 +62,7 @@ Outcome trial_compile(Machine *machine, const Toolkit *toolkit, Trial trial) {
     strings_extend(&words, STRINGS("-c", source, "-o", object));
     Outcome outcome = os_run(trial_probe(machine, trial, words, TRIAL_SECONDS));
     if (outcome_ok(outcome)) {
-        machine->last_trial = trial;
+        machine->last_trial = object_identity(toolkit, trial);
         machine->last_trial_object = object;
     }
     return outcome;

@@ -74,8 +74,7 @@ SmokeResults smoke_cached_results(Machine *machine, const Plan *plan) {
 /* The trial compile has usually just made the object, and then only the link is left. */
 Outcome smoke_build(Machine *machine, const Plan *plan, const char *program) {
     const Trial *build = &plan->smoke.build;
-    if (!machine->last_trial_object || !text_equal(machine->last_trial.ccbin, build->ccbin) ||
-        !text_equal(machine->last_trial.overlay, build->overlay)) {
+    if (!trial_has_object(machine, plan->toolkit, *build)) {
         Outcome outcome = trial_compile(machine, plan->toolkit, *build);
         if (!outcome_ok(outcome))
             return outcome;

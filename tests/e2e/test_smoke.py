@@ -22,6 +22,30 @@ def test_it_runs_on_each_gpu_once_and_shares_the_trials_compile(m, gpus):
     assert m.choice("smoke_kernel").count("passed") == 3
 
 
+@pytest.fixture
+def libcuda_answers_after_the_trial_starts(m, gpus):
+    started = m.root / "trial-started"
+    m.spy_on_nvcc(f'case "$*" in *smoke.cu*) touch {started};; esac; STANDIN_LOG=/dev/null')
+    m.env["STANDIN_FAULT"] = str(started)
+
+
+def test_the_trial_does_not_wait_for_libcuda(m, libcuda_answers_after_the_trial_starts):
+    assert m.builds("-c", "k.cu").stderr == ""
+    assert m.logged("^smoke") == ["smoke 0 1 2"]
+    (compiled,) = m.logged("smoke.cu")
+    assert "code=sm_61" in compiled and "code=sm_86" in compiled
+
+
+def test_libcuda_overrules_what_nvml_predicted(m, libcuda_answers_after_the_trial_starts):
+    # NVML cannot tell which of the three GPUs CUDA numbers first.
+    m.env["CUDA_VISIBLE_DEVICES"] = "0"
+    assert m.builds("-c", "k.cu").stderr == ""
+    trial, *rest = m.logged(r"(smoke|k)\.cu")
+    assert "code=sm_61" in trial
+    assert [("code=sm_61" in call, "code=sm_86" in call) for call in rest] == [(False, True)] * 2
+    assert m.logged("^smoke") == ["smoke 0"]
+
+
 def test_it_runs_once_under_make_j64_from_cold(m, gpus):
     objects = " ".join(f"{number}.o" for number in range(64))
     m.write("Makefile", f".PHONY: all\nall: {objects}\n%.o:\n\t@{NVCC_SAFE} -c k.cu -o $@\n")

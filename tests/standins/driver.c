@@ -4,7 +4,7 @@
  *   STANDIN_GPUS   capabilities in bus order, such as "6.1 9.0"; CUDA numbers them in reverse, as
  *                  it would the faster first
  *   STANDIN_CUDA   the driver's CUDA version, such as 12040
- *   STANDIN_FAULT  what cuInit does: "hang", "crash", or an error number
+ *   STANDIN_FAULT  what cuInit does: "hang", "crash", an error number, or wait for a file's path
  *   STANDIN_<CALL> the same for CONTEXT, LOAD, LINK and SYNCHRONIZE
  *   STANDIN_COMPUTE_MODE  3 for a GPU in exclusive mode
  *   STANDIN_LOG    a file that gains a line for each of those calls, and for each launch */
@@ -94,6 +94,8 @@ static int answer(const char *call, const char *variable) {
         (void)sleep(600);
     if (strcmp(fault, "crash") == 0)
         (void)raise(SIGKILL);
+    while (*fault == '/' && access(fault, F_OK) != 0)
+        (void)usleep(10000);
     return (int)strtol(fault, NULL, 10);
 }
 
