@@ -220,9 +220,11 @@ class Launch(OnGpu):
         answer = self.launch("kernels.o", limit, kernel="spin", arguments="int stop[1]", expect="")
         show(answer)
         self.assertIn("still running after 5 s", answer)
-        for command in Path("/proc").glob("[0-9]*/cmdline"):
+        # Other calls of nvcc-safe on the machine run in other directories.
+        for process in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):
-                self.assertFalse(command.read_bytes().startswith(bytes(NVCC_SAFE)))
+                if (process / "cwd").samefile(self.project):
+                    self.assertNotIn(bytes(NVCC_SAFE), (process / "cmdline").read_bytes())
         self.assertEqual(self.launch("add"), "passed")
 
     def test_ptx_that_only_the_driver_rejects_fails_to_load(self):
