@@ -17,7 +17,7 @@ void exec_log_failure(bool counts);
 /* What a call, or a whole build, has cost that the user could avoid. */
 typedef struct {
     int64_t ms_for_other_gpus; /* CPU time that gpu.only would have saved, by estimate */
-    int64_t waited_ms;         /* for memory; of a build, the longest wait */
+    int64_t waited_ms;         /* for memory, while cores were idle */
     int reruns;                /* compiles that were stopped or killed for memory */
 } Usage;
 

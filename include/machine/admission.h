@@ -24,7 +24,9 @@ typedef struct {
     OsLock *slot; /* NULL if the compile is not in the ledger */
     int remembered, reserve;
     int borrowed_threads;
-    int waited_ms;
+    int64_t arrived_ms;
+    bool are_cores_full; /* when it last tried to start */
+    int waited_ms;       /* at the head of the queue, while cores were idle */
     const char *jobserver;
     Buffer tokens;
 } Admission;

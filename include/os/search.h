@@ -25,5 +25,6 @@ const char *first_file(Strings directories, Strings names);
 /* Returns the first `limit` bytes of a file as text, or "" if it cannot be read. */
 const char *file_head(const char *path, size_t limit);
 
-/* The size of these files together. A file that cannot be opened counts as empty. */
+/* The size of one file, and of several together. A file that cannot be opened counts as empty. */
+uint64_t file_size(const char *path);
 int megabytes_of(Strings paths);

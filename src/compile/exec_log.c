@@ -106,9 +106,8 @@ static void add_message(ExecLog *log, Strings fields) {
 static void add_usage(Usage *usage, Strings numbers) {
     if (numbers.count != 3)
         return;
-    int waited_ms = text_number(numbers.items[1]);
     usage->ms_for_other_gpus += text_number(numbers.items[0]);
-    usage->waited_ms = waited_ms > usage->waited_ms ? waited_ms : usage->waited_ms;
+    usage->waited_ms += text_number(numbers.items[1]);
     usage->reruns += text_number(numbers.items[2]);
 }
 

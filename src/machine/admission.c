@@ -2,12 +2,20 @@
 
 #include "machine/memory_budget.h"
 #include "machine/peak_memory.h"
+#include "os/search.h"
 #include "os/system.h"
 #include "settings/under_exec.h"
+
+/* Each compile appends a byte to the first on arrival, and to the second when it starts. One that
+ * is killed in between stays counted, which at worst keeps the build to one compile for each core.
+ */
+#define ARRIVED_FILE "arrived"
+#define STARTED_FILE "started"
 
 enum {
     BORROWED_MEGABYTES = 1536, /* what a thread needs for a large file; exec learns it instead */
     SETTLING_MS = 30,          /* lets a parallel build start the jobs that are ready */
+    FIRST_JOBS_MS = 500,       /* lets it start all of its first jobs, on cores that are full */
     LEDGER_POLL_MS = 20,
     MEASURING_INTERVAL_MS = 1000,
     QUEUE_TIMEOUT_SECONDS = 5,
@@ -25,8 +33,16 @@ static int least(int64_t a, int64_t b) {
 }
 
 static Budget budget_of(const Admission *admission, Claims claims) {
-    return (Budget){claims, admission->claim.build, os_available_megabytes(),
-                    admission->demand.cap};
+    return (Budget){.claims = claims,
+                    .build = admission->claim.build,
+                    .available = os_available_megabytes(),
+                    .cap = admission->demand.cap};
+}
+
+static int count_waiting(const char *build) {
+    uint64_t started = file_size(os_path_join(build, STARTED_FILE));
+    uint64_t arrived = file_size(os_path_join(build, ARRIVED_FILE));
+    return arrived > started ? (int)(arrived - started) : 1;
 }
 
 static void measure(Claims claims) {
@@ -38,14 +54,22 @@ static void measure(Claims claims) {
 /* Sets the claim's estimate, and returns whether the compile may start. */
 static bool is_admitted(Admission *admission, Claims claims, bool is_at_head) {
     Budget budget = budget_of(admission, claims);
-    int megabytes = admission->remembered ? admission->remembered
-                                          : budget_estimate(&budget, recent_peak(budget.build));
+    budget.cores = os_cores();
+    budget.runnable = os_runnable_threads();
+    budget.others_waiting = count_waiting(budget.build) - 1;
+    admission->are_cores_full = budget_fills_cores(&budget);
+    int recent = recent_peak(budget.build);
+    int megabytes =
+        admission->remembered ? admission->remembered : budget_estimate(&budget, recent);
     int at_least = admission->demand.at_least;
     admission->claim.megabytes = megabytes > at_least ? megabytes : at_least;
     admission->reserve = budget_reserve(&budget);
     /* A call that is not at the head of the queue starts only if its build would stand still. */
     Claim wanted = admission->claim;
     wanted.is_alone |= !is_at_head;
+    /* The same goes for one that cannot know yet how many others are coming. */
+    wanted.is_alone |= admission->are_cores_full && !recent &&
+                       os_clock_ms() < admission->arrived_ms + FIRST_JOBS_MS;
     return budget_admits(&budget, &wanted);
 }
 
@@ -66,6 +90,8 @@ static size_t try_to_enter(Admission *admission, bool is_at_head) {
     waits = waits && !is_admitted(admission, ledger.claims, is_at_head);
     if (!waits)
         admission->slot = ledger_add(&ledger, &admission->claim);
+    if (!waits && admission->demand.waits_for_memory)
+        (void)os_append_file(os_path_join(admission->claim.build, STARTED_FILE), ".");
     ledger_close(&ledger);
     return waits ? ledger.claims.count : 0;
 }
@@ -111,7 +137,9 @@ static void wait_for_memory(Admission *admission) {
         size_t running = try_to_enter(admission, true);
         if (running == 0)
             break;
+        int64_t start_ms = os_clock_ms();
         wait_for_change(admission, running);
+        admission->waited_ms += admission->are_cores_full ? 0 : (int)(os_clock_ms() - start_ms);
     }
     os_unlock(queue);
 }
@@ -183,9 +211,9 @@ Admission admission_wait(const Cache *cache, Demand demand) {
         admission.claim.is_alone = demand.is_alone;
         admission.cache.directory = cache->directory ? cache->directory : under_exec()->directory;
         admission.remembered = remembered_peak(&admission.cache, demand.name);
-        int64_t start_ms = os_clock_ms();
+        admission.arrived_ms = os_clock_ms();
+        (void)os_append_file(os_path_join(admission.claim.build, ARRIVED_FILE), ".");
         wait_for_memory(&admission);
-        admission.waited_ms = least(os_clock_ms() - start_ms, INT32_MAX);
     } else {
         (void)try_to_enter(&admission, true);
     }

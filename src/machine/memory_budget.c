@@ -55,12 +55,25 @@ int budget_estimate(const Budget *budget, int recent) {
     return (int)estimate;
 }
 
+/* A compile that is a cache hit or runs elsewhere claims a core without using it, so the system
+ * must be busy too. A quarter of the steps may be starting or reading, and the asker is runnable.
+ */
+bool budget_fills_cores(const Budget *budget) {
+    int threads = 0;
+    EACH (const Claim, claim, budget->claims)
+        threads += claim->usage.is_suspended ? 0 : claim->threads;
+    return threads >= budget->cores && 4 * (budget->runnable - 1) >= 3 * budget->cores;
+}
+
+/* Once the cores are full, the waiting compiles start only if they all fit. Starting most of them
+ * would be no faster, and would leave the last few to run on an idle machine at the end. */
 bool budget_admits(const Budget *budget, const Claim *wanted) {
     bool is_running = false;
     EACH (const Claim, claim, budget->claims)
         is_running |= is_of_build(budget, claim) && !claim->usage.is_suspended;
-    return !is_running || (!wanted->is_alone &&
-                           (int64_t)wanted->threads * wanted->megabytes <= budget_spare(budget));
+    int64_t compiles = 1 + (budget_fills_cores(budget) ? budget->others_waiting : 0);
+    int64_t needed = compiles * wanted->threads * wanted->megabytes;
+    return !is_running || (!wanted->is_alone && needed <= budget_spare(budget));
 }
 
 static bool is_exceeded(const Budget *budget) {

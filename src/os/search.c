@@ -78,14 +78,18 @@ const char *first_file(Strings directories, Strings names) {
     return NULL;
 }
 
+uint64_t file_size(const char *path) {
+    OsFile *file = os_open(path);
+    if (!file)
+        return 0;
+    uint64_t size = os_size(file);
+    os_close(file);
+    return size;
+}
+
 int megabytes_of(Strings paths) {
     uint64_t bytes = 0;
-    EACH_STRING (path, paths) {
-        OsFile *file = os_open(path);
-        if (file) {
-            bytes += os_size(file);
-            os_close(file);
-        }
-    }
+    EACH_STRING (path, paths)
+        bytes += file_size(path);
     return (int)(bytes >> 20);
 }

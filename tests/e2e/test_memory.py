@@ -89,6 +89,16 @@ def test_nothing_waits_when_it_is_off_or_outside_exec(m, compiles, prefix):
     m.succeeds(*prefix, *make("abc"))
 
 
+@pytest.mark.parametrize(("fitting", "first_wave"), [(3, 1), (4, 4)])
+def test_more_compiles_than_cores_start_only_if_they_all_fit(m, compiles, fitting, first_wave):
+    m.mount("--bind", m.write("loadavg", "9.00 9.00 9.00 9/500 1234\n"), "/proc/loadavg")
+    m.set(build_memory=f"{4 * fitting}G")
+    compiles(f'[ "$(logs end)" != 0 ] || {{ awaits start {first_wave}; sleep 3; }}')
+    core = str(min(os.sched_getaffinity(0)))
+    m.under_exec("taskset", "-c", core, *make("abcd"))
+    assert running(m)[: first_wave + 1] == [*range(1, first_wave + 1), first_wave - 1]
+
+
 def test_the_builds_own_threads_count(m, compiles):
     fake_available_memory(m, 10_000)
     compiles('case "$*" in *"-t 2"*) sleep 1;; *) awaits start 2;; esac')

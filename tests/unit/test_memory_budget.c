@@ -12,7 +12,7 @@ static Claim running(int expected, int in_use) {
 }
 
 static Budget budget_of(int available, Claim *claims, size_t count) {
-    return (Budget){{claims, count, count}, "ours", available, 0};
+    return (Budget){.claims = {claims, count, count}, .build = "ours", .available = available};
 }
 
 static bool admits(Budget budget, int threads, int megabytes) {
@@ -58,6 +58,22 @@ TEST(a_compile_that_runs_alone_has_no_company) {
     assert_false(budget_admits(&budget, &(Claim){.threads = 1, .is_alone = true}));
     claim.is_alone = true;
     assert_false(admits(budget, 1, 100));
+}
+
+TEST(on_busy_cores_the_waiting_compiles_start_only_if_they_all_fit) {
+    Claim claims[] = {running(1000, 1000), running(1000, 1000)};
+    Budget budget = budget_of(14000, claims, 2);
+    budget.cores = 2;
+    budget.runnable = 3;
+    budget.others_waiting = 12;
+    assert_true(admits(budget, 1, 1000));
+    budget.others_waiting = 13;
+    assert_false(admits(budget, 1, 1000));
+    budget.runnable = 1;
+    assert_true(admits(budget, 1, 1000));
+    budget.runnable = 9;
+    budget.cores = 3;
+    assert_true(admits(budget, 1, 1000));
 }
 
 TEST(the_estimate_follows_the_finished_compiles_and_the_running_ones) {
@@ -111,6 +127,7 @@ int main(void) {
         cmocka_unit_test(the_cap_counts_only_this_build_and_the_system_counts_all),
         cmocka_unit_test(a_build_with_nothing_running_may_always_start_one),
         cmocka_unit_test(a_compile_that_runs_alone_has_no_company),
+        cmocka_unit_test(on_busy_cores_the_waiting_compiles_start_only_if_they_all_fit),
         cmocka_unit_test(the_estimate_follows_the_finished_compiles_and_the_running_ones),
         cmocka_unit_test(the_youngest_compile_that_holds_memory_gives_way_and_the_oldest_never),
         cmocka_unit_test(the_cap_is_read_as_people_write_it),
