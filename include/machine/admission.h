@@ -25,7 +25,7 @@ typedef struct {
     int remembered, reserve;
     int borrowed_threads;
     int64_t arrived_ms;
-    bool are_cores_full; /* when it last tried to start */
+    bool are_cores_busy; /* when it last tried to start */
     int waited_ms;       /* at the head of the queue, while cores were idle */
     const char *jobserver;
     Buffer tokens;

@@ -22,7 +22,10 @@ int64_t budget_spare(const Budget *budget);
  * build's latest compiles, or 0 if none has finished. */
 int budget_estimate(const Budget *budget, int recent);
 
-/* Whether the running compiles keep the cores busy, so that holding another back costs no time. */
+/* Whether the system has about as many runnable threads as we have cores. */
+bool budget_has_busy_cores(const Budget *budget);
+
+/* Whether the build's own compiles keep them busy, so that holding another back costs no time. */
 bool budget_fills_cores(const Budget *budget);
 
 /* Whether the compile may start now. A build that has none running may always start one. */

@@ -57,7 +57,7 @@ static bool is_admitted(Admission *admission, Claims claims, bool is_at_head) {
     budget.cores = os_cores();
     budget.runnable = os_runnable_threads();
     budget.others_waiting = count_waiting(budget.build) - 1;
-    admission->are_cores_full = budget_fills_cores(&budget);
+    admission->are_cores_busy = budget_has_busy_cores(&budget);
     int recent = recent_peak(budget.build);
     int megabytes =
         admission->remembered ? admission->remembered : budget_estimate(&budget, recent);
@@ -68,7 +68,7 @@ static bool is_admitted(Admission *admission, Claims claims, bool is_at_head) {
     Claim wanted = admission->claim;
     wanted.is_alone |= !is_at_head;
     /* The same goes for one that cannot know yet how many others are coming. */
-    wanted.is_alone |= admission->are_cores_full && !recent &&
+    wanted.is_alone |= budget_fills_cores(&budget) && !recent &&
                        os_clock_ms() < admission->arrived_ms + FIRST_JOBS_MS;
     return budget_admits(&budget, &wanted);
 }
@@ -139,7 +139,7 @@ static void wait_for_memory(Admission *admission) {
             break;
         int64_t start_ms = os_clock_ms();
         wait_for_change(admission, running);
-        admission->waited_ms += admission->are_cores_full ? 0 : (int)(os_clock_ms() - start_ms);
+        admission->waited_ms += admission->are_cores_busy ? 0 : (int)(os_clock_ms() - start_ms);
     }
     os_unlock(queue);
 }

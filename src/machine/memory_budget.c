@@ -55,14 +55,18 @@ int budget_estimate(const Budget *budget, int recent) {
     return (int)estimate;
 }
 
-/* A compile that is a cache hit or runs elsewhere claims a core without using it, so the system
- * must be busy too. A quarter of the steps may be starting or reading, and the asker is runnable.
- */
+/* A quarter of the steps may be starting or reading, and the asker is one of the runnable. */
+bool budget_has_busy_cores(const Budget *budget) {
+    return 4 * (budget->runnable - 1) >= 3 * budget->cores;
+}
+
+/* Other builds do not count, because they may have cores of their own. A compile that is a cache
+ * hit or runs elsewhere claims a core without using it, so the system must be busy too. */
 bool budget_fills_cores(const Budget *budget) {
     int threads = 0;
     EACH (const Claim, claim, budget->claims)
-        threads += claim->usage.is_suspended ? 0 : claim->threads;
-    return threads >= budget->cores && 4 * (budget->runnable - 1) >= 3 * budget->cores;
+        threads += is_of_build(budget, claim) && !claim->usage.is_suspended ? claim->threads : 0;
+    return threads >= budget->cores && budget_has_busy_cores(budget);
 }
 
 /* Once the cores are full, the waiting compiles start only if they all fit. Starting most of them

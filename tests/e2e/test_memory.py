@@ -1,7 +1,7 @@
 """Under exec, a compile waits until there is memory for it.
 
 Most tests put a script in front of nvcc, which logs when each compile starts and ends. A compile
-that must overlap with another waits for that one's line, so no test depends on timing.
+that must overlap with another waits for that one's line, so that few tests depend on timing.
 """
 
 import os
@@ -92,11 +92,22 @@ def test_nothing_waits_when_it_is_off_or_outside_exec(m, compiles, prefix):
 @pytest.mark.parametrize(("fitting", "first_wave"), [(3, 1), (4, 4)])
 def test_more_compiles_than_cores_start_only_if_they_all_fit(m, compiles, fitting, first_wave):
     m.mount("--bind", m.write("loadavg", "9.00 9.00 9.00 9/500 1234\n"), "/proc/loadavg")
+    fake_available_memory(m, 100_000)
     m.set(build_memory=f"{4 * fitting}G")
     compiles(f'[ "$(logs end)" != 0 ] || {{ awaits start {first_wave}; sleep 3; }}')
+    m.builds("-c", "k.cu")  # fills the cache, so that the four calls arrive together
     core = str(min(os.sched_getaffinity(0)))
     m.under_exec("taskset", "-c", core, *make("abcd"))
     assert running(m)[: first_wave + 1] == [*range(1, first_wave + 1), first_wave - 1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("runnable", "notes"), [(1, [("NVS183", 1)]), (9999, [])])
+def test_the_summary_reports_only_waits_that_left_cores_idle(m, compiles, runnable, notes):
+    m.mount("--bind", m.write("loadavg", f"9.00 9.00 9.00 {runnable}/9999 1\n"), "/proc/loadavg")
+    fake_available_memory(m, 1)
+    compiles('[ "$(logs end)" != 0 ] || sleep 25')
+    assert reported(m.under_exec(*make("ab")), "warnings") == notes
 
 
 def test_the_builds_own_threads_count(m, compiles):

@@ -72,8 +72,9 @@ TEST(on_busy_cores_the_waiting_compiles_start_only_if_they_all_fit) {
     budget.runnable = 1;
     assert_true(admits(budget, 1, 1000));
     budget.runnable = 9;
-    budget.cores = 3;
+    claims[1].build = "theirs";
     assert_true(admits(budget, 1, 1000));
+    assert_true(budget_has_busy_cores(&budget));
 }
 
 TEST(the_estimate_follows_the_finished_compiles_and_the_running_ones) {
