@@ -80,6 +80,8 @@ def test_each_layout_serves_each_build_tool(m, layout, tool):
     m.hide_system_places()
     if layout == "debian":
         m.mount("-t", "overlay", "-o", f"lowerdir={lab.extra('cuda-11.8')}/usr:/usr", "x", "/usr")
+        # GCC would prefer another toolkit's headers there to Debian's in /usr/include.
+        m.mount("-t", "tmpfs", "x", "/usr/local/include")
     root, version = {
         "conda": (home("12.9"), 12090),
         "pip": (lab.wheel_toolkit(), 13000),
