@@ -79,7 +79,11 @@ def test_a_build_that_names_another_toolkit_than_the_pinned_one_is_stopped(m):
 def test_each_layout_serves_each_build_tool(m, layout, tool):
     m.hide_system_places()
     if layout == "debian":
-        m.mount("-t", "overlay", "-o", f"lowerdir={lab.extra('cuda-11.8')}/usr:/usr", "x", "/usr")
+        debian = lab.extra("cuda-11.8")
+        m.mount("-t", "overlay", "-o", f"lowerdir={debian}/usr:/usr", "x", "/usr")
+        # The lab's relocated profile adds an -I, which CMake would turn into -isystem /usr/include.
+        profile = "/usr/lib/nvidia-cuda-toolkit/bin/nvcc.profile"
+        m.mount("--bind", f"{debian}/etc/nvcc.profile", profile)
         # GCC would prefer another toolkit's headers there to Debian's in /usr/include.
         m.mount("-t", "tmpfs", "x", "/usr/local/include")
     root, version = {
