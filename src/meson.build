@@ -66,7 +66,6 @@ sources = files(
   'compile/path_workarounds.c',
   'compile/pipeline.c',
   'compile/portable_ccache.c',
-  'compile/remembered_repairs.c',
   'compile/retry.c',
   'compile/run_linked.c',
   'compile/run_program.c',

@@ -19,20 +19,11 @@ typedef struct {
     /* Plans again. It points the attempt at the new plan, and adds that plan's new messages. */
     Replan (*replan)(void *context, Retries retries, Attempt *attempt, Messages *messages);
     bool is_strict;
-    Retries taken; /* those that the first plan has already */
 } RetrySteps;
-
-/* A repair that is worth remembering, and the output that showed the need for it. */
-typedef struct {
-    Cause cause;
-    Message warning;
-    const char *diagnostics;
-} SourceRepair;
 
 typedef struct {
     Attempt attempt;
     Messages before, after; /* our messages, to print before and after nvcc's output */
-    LIST_OF(SourceRepair) repairs;
 } RetryResult;
 
 RetryResult run_with_retries(RetrySteps steps);

@@ -9,7 +9,6 @@ typedef struct {
     /* It gives the source exactly what that meant. Several such retries can follow one attempt, and
      * the warning is the same for every file, so that exec's summary has it once. */
     bool is_exact;
-    bool is_remembered; /* any file that has the failed line is certain to need it too */
 } RetryTraits;
 
 extern const RetryTraits retry_kinds[RETRY_COUNT];

@@ -330,8 +330,7 @@ RetryResult run_nvcc(const Build **build) {
 
     RetryResult result = run_with_retries(
         (RetrySteps){&runner, run_attempt, replan,
-                     setting_is(&runner.build->settings, SETTING_BUILD_REPAIR, KEYWORD_STRICT),
-                     runner.build->retries});
+                     setting_is(&runner.build->settings, SETTING_BUILD_REPAIR, KEYWORD_STRICT)});
     *build = runner.build;
     exec_log_usage(runner.usage);
     Outcome *outcome = &result.attempt.outcome;

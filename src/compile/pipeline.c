@@ -3,7 +3,6 @@
 #include "compile/attempt.h"
 #include "compile/exec_log.h"
 #include "compile/link_checks.h"
-#include "compile/remembered_repairs.h"
 #include "compile/run_linked.h"
 #include "compile/run_program.h"
 #include "compile/smoke_test.h"
@@ -27,12 +26,9 @@ int compile(Strings arguments) {
     }
 
     /* Run nvcc. If it fails, diagnose the failure, and retry while that shows a known cause. */
-    Messages repairs = {0};
-    const Build *build = with_remembered_repairs(first, &repairs);
-    messages_print(messages_to_print(first, repairs));
+    const Build *build = first;
     verify_outputs_prepare(build);
     RetryResult result = run_nvcc(&build);
-    remember_repairs(first, &result);
     /* A signal may come too late to stop nvcc. The wait then ends us, since the proof is not done.
      */
     if (smoke_test && (!os_interrupted() || outcome_ok(result.attempt.outcome))) {

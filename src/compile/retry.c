@@ -22,8 +22,8 @@ const RetryTraits retry_kinds[RETRY_COUNT] = {
     [RETRY_REQUESTED_LIBRARY] = {.name = "requested-library"},
     [RETRY_CXX_DRIVER] = {.name = "c++-driver"},
     [RETRY_OTHER_COMPILER] = {.name = "other-compiler"},
-    [RETRY_NEWER_STANDARD] = {"newer-standard", .is_exact = true, .is_remembered = true},
-    [RETRY_OLD_API] = {"old-api", .is_exact = true, .is_remembered = true},
+    [RETRY_NEWER_STANDARD] = {"newer-standard", .is_exact = true},
+    [RETRY_OLD_API] = {"old-api", .is_exact = true},
     [RETRY_INCLUDE_HEADER] = {"include-header", .is_exact = true},
     [RETRY_ADD_FLAG] = {"add-flag", .is_exact = true},
     [RETRY_DROP_LIBRARY] = {"drop-library", .is_exact = true},
@@ -102,12 +102,8 @@ static Replan take_retry(RetrySteps steps, const Cause *cause, RetryResult *resu
         result->after = messages;
     if (replan != REPLAN_CHANGED)
         return replan;
-    if (cause->retry->code && !attempt->job->is_compiler_test) {
-        Message warning = retry_warning(cause, attempt->outcome);
-        add_warning(&result->before, warning);
-        if (retry_kinds[cause->retry->kind].is_remembered)
-            PUSH(result->repairs, (SourceRepair){*cause, warning, attempt->diagnostics});
-    }
+    if (cause->retry->code && !attempt->job->is_compiler_test)
+        add_warning(&result->before, retry_warning(cause, attempt->outcome));
     messages_extend(&result->before, messages);
     return replan;
 }
@@ -115,7 +111,7 @@ static Replan take_retry(RetrySteps steps, const Cause *cause, RetryResult *resu
 RetryResult run_with_retries(RetrySteps steps) {
     RetryResult result = {.attempt = steps.run(steps.context)};
     Attempt *attempt = &result.attempt;
-    Retries taken = steps.taken;
+    Retries taken = {0};
     for (size_t runs = 1; needs_diagnosis(attempt);) {
         attempt->can_repeat &= runs < budget_for(attempt->job);
         Cause cause = find_cause(attempt, taken);

@@ -5,7 +5,6 @@
 #include "base/old_api.h"
 #include "os/system.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The host compiler obeys its last -std, and nvcc's own comes before those of -Xcompiler. */
@@ -22,26 +21,13 @@ static void raise_standard(Planner *planner) {
             strings_add_new(&planner->extras.appended, flag_for_host(flag));
 }
 
-static int compare_texts(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* The order in which repairs are found depends on what this machine remembers. A compiler cache
- * must see the same command either way. */
-static Strings sorted_values(Planner *planner, RetryOffer offer) {
-    Strings values = {0};
-    strings_extend(&values, plan_retry_values(planner, offer));
-    if (values.count > 1)
-        qsort(values.items, values.count, sizeof *values.items, compare_texts);
-    return values;
-}
-
 static bool add_old_api(Planner *planner) {
     RetryOffer forward = {RETRY_OLD_API, NVS_OLD_API,
                           "adding private headers that forward the old API to the new", NULL};
-    Strings groups = sorted_values(planner, forward);
-    Strings headers = sorted_values(planner, (RetryOffer){RETRY_INCLUDE_HEADER, NVS_MISSING_INCLUDE,
-                                                          "including it first", NULL});
+    Strings groups = plan_retry_values(planner, forward);
+    Strings headers =
+        plan_retry_values(planner, (RetryOffer){RETRY_INCLUDE_HEADER, NVS_MISSING_INCLUDE,
+                                                "including it first", NULL});
     if (headers.count > 0)
         PUSH(groups, STANDARD_HEADERS_GROUP);
     if (groups.count == 0)
