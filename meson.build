@@ -65,13 +65,15 @@ preload_library = []
 if host_machine.system() == 'linux'
   preload_library = shared_library(
     'nvcc-safe-preload',
-    'src/os/posix/preload_library.c',
+    files('src/os/posix/preload_library.c', 'src/os/posix/preload_steps.c'),
     name_prefix: '',
     include_directories: includes,
-    dependencies: dependency('dl', static: false),
     gnu_symbol_visibility: 'hidden',
-    link_args: '-s',
-    override_options: ['b_sanitize=none', 'b_coverage=false'],
+    # It also enters programs that bring an older glibc. Linked without libc, it asks for no symbol
+    # version. Before glibc 2.34, dlsym() is in libdl.
+    link_args: ['-s', '-nodefaultlibs']
+    + compiler.get_supported_link_arguments('-Wl,--no-as-needed,-l:libdl.so.2', '-Wl,-z,nopack-relative-relocs'),
+    override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lundef=false'],
   )
 endif
 

@@ -12,11 +12,24 @@
  * source's own replacement into a function that calls itself. */
 #define NVCC_SAFE_REMOVED(result, name) NVCC_SAFE_OLD(result, name)
 #define NVCC_SAFE_DEFAULT(value) = value
+/* A call in the new form must never select an old overload. A location in braces would convert to an
+ * old device number, but it cannot be deduced as a template's parameter. */
+#define NVCC_SAFE_OLD_WITH_DEVICE(result, name)                                                    \
+    extern "C++" template <class nvcc_safe_device, class = decltype(int(nvcc_safe_device()))> inline result name
+/* The same goes for a 0 or NULL that stands for edge data. This conversion ranks below all others. */
+struct nvcc_safe_flags {
+    unsigned value;
+    nvcc_safe_flags(unsigned flags) : value(flags) {}
+    operator unsigned() const { return value; }
+};
 #else
 /* C has no overloads. A macro chooses the function by the number of the arguments. */
 #define NVCC_SAFE_OLD(result, name) static __inline result nvcc_safe_##name
 #define NVCC_SAFE_REMOVED(result, name) static __inline result name
 #define NVCC_SAFE_DEFAULT(value)
+#define NVCC_SAFE_OLD_WITH_DEVICE(result, name) static __inline result nvcc_safe_##name
+typedef int nvcc_safe_device;
+typedef unsigned nvcc_safe_flags;
 #define NVCC_SAFE_TENTH(a, b, c, d, e, f, g, h, i, tenth, ...) tenth
 #define NVCC_SAFE_COUNT(...) NVCC_SAFE_TENTH(__VA_ARGS__, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 #define NVCC_SAFE_BY_COUNT(count, old, otherwise, ...)                                             \

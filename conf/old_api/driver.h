@@ -57,13 +57,14 @@ static __inline CUmemLocation nvcc_safe_driver_location(CUdevice device) {
 }
 
 /* The old call ignores the device for three kinds of advice, so it need not be a valid one. */
-NVCC_SAFE_OLD(CUresult, cuMemAdvise)(CUdeviceptr memory, size_t size, CUmem_advise advice, CUdevice device) {
+NVCC_SAFE_OLD_WITH_DEVICE(CUresult, cuMemAdvise)(CUdeviceptr memory, size_t size, CUmem_advise advice, nvcc_safe_device device) {
+    int used = device;
     if (advice == CU_MEM_ADVISE_SET_READ_MOSTLY || advice == CU_MEM_ADVISE_UNSET_READ_MOSTLY || advice == CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION)
-        device = CU_DEVICE_CPU;
-    return cuMemAdvise(memory, size, advice, nvcc_safe_driver_location(device));
+        used = CU_DEVICE_CPU;
+    return cuMemAdvise(memory, size, advice, nvcc_safe_driver_location(used));
 }
 
-NVCC_SAFE_OLD(CUresult, cuMemPrefetchAsync)(CUdeviceptr memory, size_t size, CUdevice device, CUstream stream) {
+NVCC_SAFE_OLD_WITH_DEVICE(CUresult, cuMemPrefetchAsync)(CUdeviceptr memory, size_t size, nvcc_safe_device device, CUstream stream) {
     return cuMemPrefetchAsync(memory, size, nvcc_safe_driver_location(device), 0, stream);
 }
 

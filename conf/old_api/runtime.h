@@ -38,13 +38,14 @@ static __inline struct cudaMemLocation nvcc_safe_runtime_location(int device) {
 }
 
 /* The old call ignores the device for three kinds of advice, so it need not be a valid one. */
-NVCC_SAFE_OLD(cudaError_t, cudaMemAdvise)(const void *memory, size_t size, enum cudaMemoryAdvise advice, int device) {
+NVCC_SAFE_OLD_WITH_DEVICE(cudaError_t, cudaMemAdvise)(const void *memory, size_t size, enum cudaMemoryAdvise advice, nvcc_safe_device device) {
+    int used = device;
     if (advice == cudaMemAdviseSetReadMostly || advice == cudaMemAdviseUnsetReadMostly || advice == cudaMemAdviseUnsetPreferredLocation)
-        device = cudaCpuDeviceId;
-    return cudaMemAdvise(memory, size, advice, nvcc_safe_runtime_location(device));
+        used = cudaCpuDeviceId;
+    return cudaMemAdvise(memory, size, advice, nvcc_safe_runtime_location(used));
 }
 
-NVCC_SAFE_OLD(cudaError_t, cudaMemPrefetchAsync)(const void *memory, size_t size, int device, cudaStream_t stream NVCC_SAFE_DEFAULT(0)) {
+NVCC_SAFE_OLD_WITH_DEVICE(cudaError_t, cudaMemPrefetchAsync)(const void *memory, size_t size, nvcc_safe_device device, cudaStream_t stream NVCC_SAFE_DEFAULT(0)) {
     return cudaMemPrefetchAsync(memory, size, nvcc_safe_runtime_location(device), 0, stream);
 }
 
@@ -72,9 +73,16 @@ NVCC_SAFE_OLD(cudaError_t, cudaGraphAddNode)(cudaGraphNode_t *node, cudaGraph_t 
     return cudaGraphAddNode(node, graph, after, 0, count, parameters);
 }
 
-NVCC_SAFE_OLD(cudaError_t, cudaStreamUpdateCaptureDependencies)(cudaStream_t stream, cudaGraphNode_t *nodes, size_t count, unsigned flags NVCC_SAFE_DEFAULT(0)) {
+NVCC_SAFE_OLD(cudaError_t, cudaStreamUpdateCaptureDependencies)(cudaStream_t stream, cudaGraphNode_t *nodes, size_t count, nvcc_safe_flags flags NVCC_SAFE_DEFAULT(0)) {
     return cudaStreamUpdateCaptureDependencies(stream, nodes, (const cudaGraphEdgeData *)0, count, flags);
 }
+
+#ifdef __cplusplus
+/* A named flag shows that a 0 before it is the old count. */
+NVCC_SAFE_OLD(cudaError_t, cudaStreamUpdateCaptureDependencies)(cudaStream_t stream, cudaGraphNode_t *nodes, size_t count, cudaStreamUpdateCaptureDependenciesFlags flags) {
+    return cudaStreamUpdateCaptureDependencies(stream, nodes, (const cudaGraphEdgeData *)0, count, flags);
+}
+#endif
 
 NVCC_SAFE_OLD(cudaError_t, cudaStreamGetCaptureInfo)(cudaStream_t stream, enum cudaStreamCaptureStatus *status, unsigned long long *id, cudaGraph_t *graph, const cudaGraphNode_t **nodes, size_t *count) {
     return cudaStreamGetCaptureInfo(stream, status, id, graph, nodes, 0, count);

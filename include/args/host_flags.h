@@ -34,6 +34,7 @@ typedef enum {
 typedef struct {
     const char *subject;     /* what it changes, as in "the size of enums" */
     const char *alternative; /* how to get the same effect in the source code, or NULL */
+    const char *code; /* patterns for source code that it changes, or NULL if no layout changes */
 } AbiRule;
 
 typedef struct {
@@ -47,6 +48,9 @@ typedef LIST_OF(AbiFlag) AbiFlags;
 
 /* Returns the call's last flag for each ABI rule, because the last one takes effect. */
 AbiFlags host_abi_flags(const Call *call);
+
+const char *abi_flag_fault(const AbiFlag *flag);
+const char *abi_flag_fix(const AbiFlag *flag);
 
 /* Returns NULL for a word that is not a known flag of GCC or clang. */
 const HostFlag *host_flag_find(const char *word);

@@ -9,6 +9,13 @@ Strings outputs_of(const Call *call, const Job *job);
 /* Returns the files that -M, -MD and -MF write. */
 Strings dependency_files_of(const Call *call, const Job *job);
 
+/* Each path with its stamp, taken before a tool runs. Our reading of a command line can be wrong,
+ * so only a file whose stamp has changed since is checked or removed as that tool's output. */
+typedef Renames Stamps;
+Stamps stamps_of(Strings paths);
+Strings files_written_since(Stamps before);
+void remove_files_written_since(Stamps before);
+
 /* Whether the path is "-", /dev/stdout or another name for stdout. */
 bool names_stdout(const char *path);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/text.h"
 
 /* The numbers are public: scripts match on them. docs/messages.md explains each. */
 typedef enum {
@@ -93,6 +94,7 @@ typedef enum {
     NVS_COMPILER_IS_SELF = 95,
     NVS_LAUNCHER_IS_SELF = 96,
     NVS_TARGET_WAS_CHOSEN = 97,
+    NVS_KERNEL_LOST = 98,
 
     NVS_PATH_ALIASED = 100,
     NVS_NO_ALIAS = 101,
@@ -108,6 +110,7 @@ typedef enum {
     NVS_UNQUOTABLE_VALUE = 122,
     NVS_CMAKE_MODULE_UNUSED = 123, /* printed by conf/cmake/NvccSafe.cmake */
     NVS_FIND_CUDA_BYPASSES = 124,  /* likewise */
+    NVS_LAUNCHER_FAILED = 125,
 
     NVS_FILE_EXISTS = 130,
     NVS_PATH_UNFIT_FOR_FORMAT = 131,
@@ -154,6 +157,7 @@ typedef struct {
     const char *text; /* the cause */
     const char *fix;  /* what the user should do */
     bool once;        /* it is about the machine, not this call, so it is printed once per build */
+    Strings commands; /* lines to paste, which follow the fix */
 } Message;
 
 typedef LIST_OF(Message) Messages;
@@ -174,3 +178,11 @@ bool messages_have_error(Messages messages);
 /* Returns text such as "NVS012". */
 const char *message_code(Message message);
 const char *message_severity(Message message);
+
+/* Withholds a fix that has a control character, because a command that is printed almost right may
+ * do anything when it is pasted. */
+const char *fix_printable(const char *fix);
+/* The same for a whole message. A control character in its text becomes `?`. */
+Message message_printable(Message message);
+/* Returns the fix and its commands, each on a line that starts with `indent`. */
+const char *message_fix_lines(Message message, const char *indent);

@@ -87,6 +87,7 @@ const char *text_without_colours(const char *text);
 /* Replaces each control character with `?`, so that a user's path cannot control the terminal or
  * start a line that a build tool would parse. */
 const char *text_printable(const char *text);
+bool text_is_printable(const char *text);
 
 #define STRINGS(...) strings_from((const char *const[]){__VA_ARGS__, NULL})
 Strings strings_from(const char *const *until_null);

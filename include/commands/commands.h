@@ -22,6 +22,8 @@ int command_complete(Invocation invocation);
 int command_msbuild(Invocation invocation);
 int command_child(Invocation invocation);
 
-/* Under `exec`, these run in place of nvcc and of the linker. */
+/* Under `exec`, these run in place of the build's steps. */
+int command_exec_ccache(Invocation invocation);
+int command_exec_compiler(Invocation invocation);
 int command_exec_nvcc(Invocation invocation);
 int command_exec_linker(Invocation invocation);

@@ -10,6 +10,8 @@ void exec_log_start(void);
 /* Starts the log as above, and counts the call. */
 void exec_log_call(const Build *build);
 
+/* Says that a host compile may have used CUDA, so that the build's links are checked. */
+void exec_log_host_compile(void);
 /* The call has failed, so the messages that follow explain that. It counts among the failed nvcc
  * calls unless it is a linker's, or one that a build system made only to see whether it fails. */
 void exec_log_failure(bool counts);

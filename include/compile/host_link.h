@@ -1,8 +1,8 @@
-/* Runs a link that the build makes without nvcc, under exec. A failure is diagnosed as nvcc's is.
- */
+/* A link that the build makes without nvcc, under exec. A failure is diagnosed as nvcc's is, and
+ * the output is checked as nvcc's is. */
 #pragma once
 
-#include "os/process.h"
+#include "base/text.h"
 
-/* `inputs` are the objects and archives that the command names. */
-Outcome run_host_link(Strings command, Strings inputs);
+/* Returns only if the output is refused. */
+int run_host_link(Strings command);

@@ -20,7 +20,8 @@ typedef struct {
     Strings include_paths; /* the values of -I, -isystem and -include */
     const char *full_temp, *full_output; /* a directory whose disk is full, or NULL */
     const char *split_path;              /* a path that the call has as several words, or NULL */
-    int input_megabytes;                 /* the size of the objects and archives that it links */
+    bool tests_arch;     /* the sources may differ between a guessed target and nvcc's default */
+    int input_megabytes; /* the size of the objects and archives that it links */
 } Attempt;
 
 typedef struct {

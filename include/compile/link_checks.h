@@ -1,14 +1,14 @@
-/* Checks for the links that nvcc-safe sees but does not plan. */
+/* Checks that a link has one toolkit, and verifies the links that nvcc-safe does not plan. */
 #pragma once
 
 #include "compile/build.h"
 
-/* Under exec: whether the objects of nvcc's link match its runtime. */
+/* Whether the inputs of nvcc's link match its runtime and, under exec, each other. */
 Messages check_nvcc_link(const Build *build);
-
-/* The same for a link by ld, given the paths in its arguments. */
-Messages check_host_link(const Settings *settings, const char *output, SearchPaths paths,
-                         bool has_failed);
+/* The same for a link by ld with these arguments. */
+Messages check_host_link(const Settings *settings, const char *output, Strings arguments);
+/* Under exec, notes the toolkit of the objects and libraries that nvcc wrote, for later links. */
+void note_nvcc_outputs(const Build *build, Strings written);
 
 /* Plans the checks of a file that was linked without nvcc. The objects show which kernels came from
  * the project, and which from archives. */

@@ -18,12 +18,17 @@ typedef struct {
     Attempt (*run)(void *context);
     /* Plans again. It points the attempt at the new plan, and adds that plan's new messages. */
     Replan (*replan)(void *context, Retries retries, Attempt *attempt, Messages *messages);
+    /* Examines a run that has succeeded. Its cause, if any, has a retry or else an error. May be
+     * NULL. */
+    Cause (*review)(void *context, const Attempt *attempt, Retries taken);
     bool is_strict;
+    Retries taken; /* those that the first plan has already */
 } RetrySteps;
 
 typedef struct {
     Attempt attempt;
     Messages before, after; /* our messages, to print before and after nvcc's output */
+    bool is_refused;        /* the tool succeeded, but the caller must remove what it wrote */
 } RetryResult;
 
 RetryResult run_with_retries(RetrySteps steps);

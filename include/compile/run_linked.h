@@ -3,5 +3,5 @@
 
 #include "compile/build.h"
 
-/* Returns the status to exit with. */
-int run_linked_program(const Build *build);
+/* `outputs` are the files that the call wrote. Returns the status to exit with. */
+int run_linked_program(const Build *build, Strings outputs);

@@ -15,6 +15,8 @@ typedef struct {
     bool is_in_arch_block; /* some #if around it tests the GPU architecture */
     /* Whether nvcc's default arch is certain to compile the line, or certain to skip it. */
     bool is_in_default, is_skipped_by_default;
+    bool has_unknown_arch_test; /* an #if around it tests the arch, and its outcome is unknown */
+    bool uses_arch; /* it uses the arch's number outside an #if, as in a macro or a template */
 } SourceLine;
 
 /* One for each line of the text. The first is line 1. */

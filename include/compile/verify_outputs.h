@@ -3,9 +3,10 @@
 
 #include "compile/build.h"
 
-/* Call once nvcc has succeeded. Silent if all is well. Returns the status to exit with, which is 0
- * unless smoke.mode is require. A fault that `printed` has warned of is not reported again. */
-int verify_outputs(const Build *build, Messages printed, bool has_device_link);
+/* Call once nvcc has succeeded, with the files that it wrote. Silent if all is well. Returns the
+ * status to exit with, which is 0 unless smoke.mode is require. A fault that `printed` has warned
+ * of is not reported again. */
+int verify_outputs(const Build *build, Strings written, Messages printed, bool has_device_link);
 
 /* Call before nvcc runs. It starts the driver in the background, if the output will be loaded. */
 void verify_outputs_prepare(const Build *build);

@@ -41,8 +41,8 @@ typedef struct {
     const char *empty_variable; /* NAME=VALUE of a CUDA variable that leads to no nvcc, or NULL */
     const Toolkit *of_build;    /* the one that the rest of the build is known to use, or NULL */
     const Toolkit *of_directories; /* the one whose headers or libraries the call names, or NULL */
-    bool is_called_by_build; /* under exec: `of_build` is the very nvcc that the build called */
-    bool is_set_by_exec;     /* exec put a toolkit into PATH and the CUDA variables */
+    bool is_called_by_build;  /* under exec: `of_build` is the very nvcc that the build called */
+    const Toolkit *of_system; /* if no nvcc is on PATH, the one at /usr/local/cuda; or NULL */
 } ToolkitHints;
 
 /* A directory that a call names, and that holds the CUDA runtime's headers or libraries. */

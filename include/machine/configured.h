@@ -12,3 +12,12 @@ typedef struct {
 } Configured;
 
 Configured find_configured(BuildSystem system);
+
+/* Where the list of architectures of the CMake build in the working directory came from. */
+typedef enum {
+    CMAKE_LIST_REQUESTED, /* the user set it */
+    CMAKE_LIST_UNCERTAIN, /* the project names the variable, and may or may not have set it */
+    CMAKE_LIST_DEFAULT,   /* CMake took it from the compiler, and so from nvcc-safe */
+} CmakeList;
+
+CmakeList find_cmake_list(void);

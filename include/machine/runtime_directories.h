@@ -10,3 +10,5 @@ RuntimeDirectories find_runtime_directories(const Question *question);
 
 /* The release that a copy of that header belongs to. */
 Version version_of_header(const char *path);
+/* The release whose headers a host compiler finds with no -I. Unknown if there is none. */
+Version version_of_implicit_headers(void);

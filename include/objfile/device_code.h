@@ -84,6 +84,16 @@ DeviceCode device_code_read(const char *path);
  * or device code. What was read before a problem is kept. */
 DeviceCode device_code_read_with_imports(const char *path, const char *prefix);
 
+/* Where the bytes of one object are. */
+typedef struct {
+    const char *file, *member; /* as in Container */
+    uint64_t offset, size;
+} ObjectExtent;
+typedef LIST_OF(ObjectExtent) ObjectExtents;
+
+/* The members of an archive, or else the whole file. Their contents are not read. */
+ObjectExtents object_extents(const char *path);
+
 enum {
     DEVICE_CODE_HEAD_SIZE = 16 * 1024
 };
@@ -135,6 +145,17 @@ const char *image_kernels(const Container *container, const Image *image, String
 typedef LIST_OF(size_t) Sizes;
 const char *image_parameters(const Container *container, const Image *image, const char *kernel,
                              Sizes *sizes);
+
+/* A kernel or a device function that PTX defines. */
+typedef struct {
+    const char *name;
+    bool is_kernel;
+    int parameters, parameters_read; /* the second counts no further than 64 */
+    bool has_effect;                 /* it does more than return or trap */
+    bool reads_memory;
+} PtxFunction;
+typedef LIST_OF(PtxFunction) PtxFunctions;
+PtxFunctions ptx_functions(const char *text);
 
 /* The release that made the image. Unknown for LTO, for PTX in a fatbin, and on any problem. */
 Version image_toolkit(const Container *container, const Image *image);

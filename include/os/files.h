@@ -104,7 +104,8 @@ void os_sweep_scratch_directories(const char *own, bool may_be_slow);
  * to the owner of `directory`. */
 bool os_has_trusted_owner(const char *path, const char *directory);
 
-/* An exclusive lock that ends with the process. os_lock() returns NULL on an error or timeout. */
+/* An exclusive lock that ends with the process. os_lock() returns NULL on an error or timeout,
+ * and soon after the holder has been suspended. */
 typedef struct OsLock OsLock;
 OsLock *os_lock(const char *path, int wait_seconds);
 void os_unlock(OsLock *lock);
@@ -112,3 +113,5 @@ void os_unlock(OsLock *lock);
 /* The text of the locked file, which its holders use to share a little state. */
 const char *os_read_locked(OsLock *lock);
 void os_write_locked(OsLock *lock, const char *text);
+/* While this is on, Ctrl-Z waits, so that it cannot strand a lock that every build needs. */
+void os_defer_suspension(bool defers);

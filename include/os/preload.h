@@ -1,5 +1,5 @@
 /* How `nvcc-safe exec` gets under a build. On Linux, a preloaded library sends each start of nvcc,
- * and each link that may hold CUDA code, to nvcc-safe. Elsewhere there is only PATH.
+ * and each host compile or link that may use CUDA, to nvcc-safe. Elsewhere there is only PATH.
  *
  * Each exec has a private directory. The macros are all that the library and nvcc-safe share. */
 #pragma once
@@ -11,11 +11,21 @@
 
 #define EXEC_LIBRARY "nvcc-safe-preload.so"
 #define EXEC_PROGRAM "nvcc-safe" /* a link to this executable */
-#define EXEC_LOG "log"           /* it exists once nvcc has been called */
+#define EXEC_LOG "log"           /* it exists once the build is known to use CUDA */
+
+/* If this file exists, the host compiler finds CUDA's headers without being told where they are. */
+#define EXEC_IMPLICIT_HEADERS "implicit-headers"
+/* This is set below a host compiler that nvcc-safe has started, so that it is not wrapped twice. */
+#define EXEC_COMPILER_VARIABLE "UNDER_NVCC_SAFE_COMPILER"
 
 /* The library runs `nvcc-safe FLAG PROGRAM ARGUMENTS...` in place of the program. */
 #define EXEC_NVCC_FLAG "--safe-exec-nvcc"
 #define EXEC_LINKER_FLAG "--safe-exec-linker"
+#define EXEC_COMPILER_FLAG "--safe-exec-compiler"
+#define EXEC_CCACHE_FLAG "--safe-exec-ccache" /* ccache, in front of what may call nvcc */
+
+/* ccache takes settings of the form KEY=VALUE before the compiler. */
+#define CCACHE_KEY_LETTERS "abcdefghijklmnopqrstuvwxyz_"
 
 bool os_has_preloading(void);
 
@@ -25,6 +35,8 @@ bool os_preload_from(const char *directory, Variables *variables);
 
 /* Keeps the library out of this process's children, so that no call is wrapped twice. */
 void os_stop_preloading(void);
+/* The variables that put one child back under the exec that has this directory. */
+Variables os_preload_variables(const char *directory);
 
 /* Makes `path` another name for this executable, in place of any earlier one. */
 bool os_alias_self(const char *path);

@@ -36,9 +36,11 @@ typedef struct {
     Strings words; /* the program's path, which is also its argv[0], then its arguments */
     Variables environment;
     ChildKind kind;
-    const char *input;   /* a file to read as stdin, or NULL */
-    int timeout_seconds; /* 0 for none */
-    const char *path;    /* if set, this file is run, and the first word is only its argv[0] */
+    const char *input;     /* a file to read as stdin, or NULL */
+    const char *output;    /* a new file that takes a probe's stdout, or NULL */
+    const char *directory; /* where it starts, or NULL for our own working directory */
+    int timeout_seconds;   /* 0 for none */
+    const char *path;      /* if set, this file is run, and the first word is only its argv[0] */
     /* If set, this is asked ten times a second whether to kill the job. Windows never asks. */
     bool (*must_stop)(const void *context);
     const void *context;
@@ -55,12 +57,13 @@ typedef struct {
     End end;
     int code; /* the exit status, or the signal */
     Buffer output, errors;
-    int64_t cpu_ms;       /* of the child, and of the descendants that it waited for */
-    int peak_megabytes;   /* the most memory that any one of those processes held */
-    bool was_stopped;     /* by the command's `must_stop` */
-    bool memory_ran_out;  /* it failed, and the OOM killer killed some process while it ran */
-    bool was_passed_on;   /* a stream overflowed its buffer, so the user has seen some of it */
-    bool lost_output;     /* writing its output to our stdout failed */
+    int64_t cpu_ms;     /* of the child, and of the descendants that it waited for */
+    int peak_megabytes; /* the most memory that any one of those processes held */
+    bool was_stopped;   /* by the command's `must_stop` */
+    bool
+        memory_ran_out; /* it failed, and a process of our cgroup was killed for memory meanwhile */
+    bool was_passed_on; /* a stream overflowed its buffer, so the user has seen some of it */
+    bool lost_output;   /* writing its output to our stdout failed */
     const char *why_lost; /* the system's reason, or NULL if the reader only closed the pipe */
 } Outcome;
 

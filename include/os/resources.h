@@ -8,6 +8,10 @@ int os_cores(void);               /* the cores that we may use, within a contain
 int os_runnable_threads(void);    /* the threads that are runnable right now, including ours */
 int os_available_megabytes(void); /* the available memory, within a container's limit */
 
+/* How many processes of our own cgroup have been killed for memory. The system's count would
+ * include those of every other job. */
+int os_memory_kills(void);
+
 /* The memory of a process and its descendants, in MiB. Only Linux reports it. */
 typedef struct {
     int total;         /* what they hold now */
@@ -21,6 +25,9 @@ const OsProcesses *os_processes(void);
 
 OsUsage os_usage_of(const OsProcesses *all, int root);
 int os_process_id(void);
+/* The nearest of our few closest ancestors that runs a program of this name, or 0. Sets `path` to
+ * that program. Only Linux can tell. */
+int os_ancestor_running(const char *name, const char **path);
 
 /* Takes up to `wanted` tokens from make's jobserver, and never waits. `address` is the value of its
  * --jobserver-auth. Returns the tokens, which must be given back. */

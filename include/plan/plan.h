@@ -4,6 +4,7 @@
  * caller finds the answer and plans again. */
 #pragma once
 
+#include "args/host_flags.h"
 #include "args/rewrite.h"
 #include "facts/facts.h"
 #include "plan/retries.h"
@@ -61,6 +62,14 @@ typedef struct {
     bool waits_for_memory, is_alone;
 } ResourcePlan;
 
+/* Virtual archs that nvcc-safe put in place of another. Under those, a test of __CUDA_ARCH__ may
+ * leave out code that the program needs. */
+typedef struct {
+    Archs chosen;
+    Arch original;      /* what plain nvcc compiles for, or the entry that the toolkit rejects */
+    bool is_from_cmake; /* this holds only if CMake took its list from our compiler test */
+} ArchSubstitution;
+
 typedef struct {
     Question question;  /* unless this is ASK_NOTHING, the rest of the plan is incomplete */
     Messages messages;  /* if any is an error, the call is refused */
@@ -74,8 +83,16 @@ typedef struct {
     bool is_cross;
     /* The targets, such as "sm_86", if we chose them in place of nvcc's default; or NULL. */
     const char *chosen_targets;
-    bool has_listed_targets;    /* the build names its targets, and some of those are kept */
-    bool has_split_definition;  /* nvcc splits a -D at a comma that is inside brackets */
+    ArchSubstitution substitution;
+    Archs arch_list; /* what the source sees in __CUDA_ARCH_LIST__ */
+    /* The C++ standard of this call, and the one that the build's other files get. NULL if unknown.
+     */
+    const char *dialect, *build_dialect;
+    AbiFlags abi_flags;        /* those that reach the host compiler */
+    bool has_guessed_targets;  /* no GPU was found or named, and the build names none */
+    bool has_listed_targets;   /* the build names its targets, and some of those are kept */
+    bool has_split_definition; /* nvcc splits a -D at a comma that is inside brackets */
+    bool uses_launcher;
     int percent_for_other_gpus; /* an estimate of the work that gpu.only would save */
     Edits edits;
     RetryOffers retries;

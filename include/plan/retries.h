@@ -4,6 +4,7 @@
  * The call is then planned again with that retry marked as taken, so retries can combine. */
 #pragma once
 
+#include "base/arch.h"
 #include "base/message.h"
 #include "base/text.h"
 
@@ -11,6 +12,9 @@ typedef enum {
     RETRY_FRESH_FACTS,
     RETRY_WITHOUT_THREADS,
     RETRY_ALONE, /* with one thread, while no other compile of the build runs */
+    RETRY_WITHOUT_LAUNCHER,
+    RETRY_WITHOUT_GUESSES, /* as plain nvcc builds it, because no GPU was found or named */
+    RETRY_KEEP_NEWEST,     /* gpu.only keeps the list's newest virtual arch too */
     RETRY_DEFAULT_ARCH,
     RETRY_OLD_INTRINSICS, /* the default arch too, but when the build asked for its GPU's arch */
     RETRY_WITHOUT_ADDED_TARGETS,
@@ -30,6 +34,7 @@ typedef enum {
     RETRY_DROP_LIBRARY,    /* the name after -l */
     RETRY_SPECIFIC_TARGET, /* the SM that needs an `a` or `f` suffix */
     RETRY_NEWER_TARGETS,   /* the lowest SM to keep of gpu.fallback */
+    RETRY_OLDER_ARCH,      /* the virtual SM under which no kernel loses its body */
     RETRY_COUNT,
 } RetryKind;
 
@@ -46,6 +51,10 @@ typedef LIST_OF(RetryOffer) RetryOffers;
 typedef struct {
     bool is_taken[RETRY_COUNT];
     Strings values[RETRY_COUNT]; /* for RETRY_AS_CUDA, the C and C++ files to compile as CUDA */
+    /* The build's other files have these virtual archs, and so does the name of Thrust's namespace.
+     * The version is that of the Thrust which the sources include, or 0. */
+    Archs usual_archs;
+    int thrust_version;
 } Retries;
 
 /* Returns a copy in which the retry is taken, with these further values. */

@@ -3,14 +3,18 @@
 #pragma once
 
 #include "base/record.h"
+#include "base/version.h"
 
 typedef struct {
     const char *directory; /* NULL outside exec */
     const char *profile;   /* the project profile that exec found, or NULL */
-    bool has_set_toolkit;  /* exec put a toolkit into PATH and the CUDA variables */
+    const char *tree;      /* the directory in which exec was started */
+    const char *root;      /* of the toolkit that exec put on PATH, or NULL */
+    Version pinned;        /* its release, if toolkit.nvcc names it */
     bool is_interactive;   /* the command is a shell for the user, so messages cannot wait */
-    const char *command;   /* exec's command, quoted for the user's shell */
-    const char *nvcc;      /* the one that the build called, or NULL */
+    /* exec's options and command, quoted for the user's shell. NULL if they cannot be shown. */
+    const char *arguments;
+    const char *nvcc; /* the one that the build called, or NULL */
 } UnderExec;
 
 const UnderExec *under_exec(void);

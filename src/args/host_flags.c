@@ -36,22 +36,25 @@ static const HostFlag host_flags[] = {
      ALONE},
 };
 
+#define BIT_FIELDS "int*:*;|unsigned*:*;|char*:*;|short*:*;|long*:*;|bool*:*;|*_t * : *;"
 static const AbiRule enum_size = {"the size of enums",
-                                  "give each enum a type, as in enum E : unsigned char"};
+                                  "give each enum a type, as in enum E : unsigned char", "enum"};
 static const AbiRule struct_packing = {"the layout of structs",
-                                       "put #pragma pack around the structs"};
+                                       "put #pragma pack around the structs", "struct|class"};
 static const AbiRule packing_limit = {"the alignment of struct members",
-                                      "put #pragma pack around the structs"};
-static const AbiRule char_sign = {"the sign of char", "write signed char or unsigned char"};
-static const AbiRule wchar_size = {"the size of wchar_t", "use char16_t"};
-static const AbiRule bit_field_sign = {"the sign of bit-fields", "declare them unsigned"};
-static const AbiRule bit_field_layout = {"the layout of bit-fields", NULL};
-static const AbiRule double_size = {"the size of double", "use float"};
-static const AbiRule long_double_size = {"the size of long double", "use double"};
-static const AbiRule double_alignment = {"the alignment of floating-point types", NULL};
-static const AbiRule nullptr_alignment = {"the alignment of std::nullptr_t", NULL};
-static const AbiRule data_model = {"the calling convention or the size of pointers", NULL};
-static const AbiRule byte_order = {"the byte order", NULL};
+                                      "put #pragma pack around the structs", "struct|class"};
+static const AbiRule char_sign = {"the sign of char", "write signed char or unsigned char", NULL};
+static const AbiRule wchar_size = {"the size of wchar_t", "use char16_t", "wchar_t"};
+static const AbiRule bit_field_sign = {"the sign of bit-fields", "declare them unsigned",
+                                       BIT_FIELDS};
+static const AbiRule bit_field_layout = {"the layout of bit-fields", NULL, BIT_FIELDS};
+static const AbiRule double_size = {"the size of double", "use float", "double"};
+static const AbiRule long_double_size = {"the size of long double", "use double", "long double"};
+static const AbiRule double_alignment = {"the alignment of floating-point types", NULL, "double"};
+static const AbiRule nullptr_alignment = {"the alignment of std::nullptr_t", NULL, "nullptr_t"};
+static const AbiRule data_model = {"the calling convention or the size of pointers", NULL,
+                                   "__global__"};
+static const AbiRule byte_order = {"the byte order", NULL, "__global__"};
 
 /* nvcc does not tell its device compiler about any of these flags. Those of cl.exe are listed with
  * a dash, but may be written with a slash. The first match wins. */
@@ -228,4 +231,17 @@ void host_flags_collect(const Call *call, Job *job) {
             job->platform = arg->value;
     }
     collect_forwarded(forwarded, job);
+}
+
+const char *abi_flag_fault(const AbiFlag *flag) {
+    return text_format(
+        "%s changes %s in host code but not in device code, so the two would misread "
+        "the data that they share",
+        flag->word, flag->rule->subject);
+}
+
+const char *abi_flag_fix(const AbiFlag *flag) {
+    const char *alternative = flag->rule->alternative;
+    return text_format("remove %s%s%s", flag->word, alternative ? ", and " : "",
+                       alternative ? alternative : "");
 }

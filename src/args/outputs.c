@@ -102,3 +102,24 @@ Strings dependency_files_of(const Call *call, const Job *job) {
     return job->output ? STRINGS(text_format("%s%s.d", job->output_directory, stem_of(job->output)))
                        : one_for_each_source(job, ".d");
 }
+
+Stamps stamps_of(Strings paths) {
+    Stamps stamps = {0};
+    EACH_STRING (path, paths)
+        PUSH(stamps, (Rename){path, os_file_stamp(path)});
+    return stamps;
+}
+
+Strings files_written_since(Stamps before) {
+    Strings written = {0};
+    EACH (const Rename, file, before)
+        if (os_file_kind(file->from) == FILE_REGULAR &&
+            !text_equal(os_file_stamp(file->from), file->to))
+            PUSH(written, file->from);
+    return written;
+}
+
+void remove_files_written_since(Stamps before) {
+    EACH_STRING (path, files_written_since(before))
+        os_remove_tree(os_real_path(path));
+}

@@ -3,15 +3,15 @@
 #include "base/text.h"
 
 Message message_error(MessageCode code, const char *text, const char *fix) {
-    return (Message){code, SEVERITY_ERROR, text, fix, false};
+    return (Message){code, SEVERITY_ERROR, text, .fix = fix};
 }
 
 Message message_warning(MessageCode code, const char *text, const char *fix) {
-    return (Message){code, SEVERITY_WARNING, text, fix, false};
+    return (Message){code, SEVERITY_WARNING, text, .fix = fix};
 }
 
 Message message_note(MessageCode code, const char *text, const char *fix) {
-    return (Message){code, SEVERITY_NOTE, text, fix, false};
+    return (Message){code, SEVERITY_NOTE, text, .fix = fix};
 }
 
 Message message_once(Message message) {
@@ -38,4 +38,27 @@ const char *message_code(Message message) {
 const char *message_severity(Message message) {
     static const char *const names[] = {"note", "warning", "error"};
     return names[message.severity];
+}
+
+const char *fix_printable(const char *fix) {
+    return text_is_printable(fix)
+               ? fix
+               : "the fix cannot be printed exactly, because a path or an argument in it has a "
+                 "control character, such as a line break; rename it, and try again";
+}
+
+Message message_printable(Message message) {
+    message.text = text_printable(message.text);
+    const char *whole = text_format("%s%s", message.fix, strings_join(message.commands, ""));
+    if (!text_is_printable(whole)) {
+        message.fix = fix_printable(whole);
+        message.commands = (Strings){0};
+    }
+    return message;
+}
+
+const char *message_fix_lines(Message message, const char *indent) {
+    Strings lines = STRINGS(message.fix);
+    strings_extend(&lines, message.commands);
+    return strings_join(lines, text_format("\n%s", indent));
 }

@@ -252,6 +252,10 @@ const char *text_printable(const char *text) {
     return buffer_text(line);
 }
 
+bool text_is_printable(const char *text) {
+    return text_equal(text, text_printable(text));
+}
+
 Strings strings_from(const char *const *until_null) {
     Strings list = {0};
     for (; *until_null; until_null++)

@@ -80,9 +80,9 @@ static const char *summary_for(const PackageReport *report, size_t target, bool 
         share_text(&fixes, verdict->fix, package->owner.name);
     }
     for (size_t i = 0; i < fixes.names.count && i < FIX_LIMIT; i++)
-        PUSH(lines, text_printable(text_format("fix: for %s, %s",
-                                               names_abridged(fixes.names.items[i], NAMES_ROOM),
-                                               fixes.texts.texts.items[i])));
+        PUSH(lines, text_format("fix: for %s, %s",
+                                text_printable(names_abridged(fixes.names.items[i], NAMES_ROOM)),
+                                fix_printable(fixes.texts.texts.items[i])));
     return strings_join(lines, "\n");
 }
 

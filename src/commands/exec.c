@@ -1,6 +1,7 @@
 /* nvcc-safe exec -- COMMAND: run a whole build, with each of its nvcc calls going through us. */
 #include "commands/commands.h"
 
+#include "base/secrets.h"
 #include "commands/options.h"
 #include "exec/environment.h"
 #include "exec/pytorch.h"
@@ -49,7 +50,8 @@ static Outcome run_command(Strings words, Variables environment) {
     const char *name = words.items[0];
     const char *path = find_command(name, environment);
     if (!path) {
-        (void)report_error(NVS_EXEC_CANNOT_START, text_format("%s: command not found", name),
+        (void)report_error(NVS_EXEC_CANNOT_START,
+                           text_format("%s: command not found", without_secrets(words).items[0]),
                            "give the command and each of its arguments as a word of its own; for a "
                            "shell line, write nvcc-safe exec -- sh -c 'LINE'");
         return (Outcome){END_EXITED, .code = EXIT_NOT_FOUND};
@@ -64,8 +66,14 @@ static Outcome run_command(Strings words, Variables environment) {
     return (Outcome){END_EXITED, .code = EXIT_CANNOT_RUN};
 }
 
+/* No rule finds every secret in a command, so a new report is private too. */
 static bool write_report(const char *path, const char *text) {
-    return os_save_file(path, text, true) ||
+    /* A name such as /dev/stdout may lead to the build's log, and a pipe may be opened only once.
+     */
+    bool is_stream = os_file_kind(path) == FILE_SPECIAL ||
+                     text_matches_any(path, "/dev/std* /dev/fd/* /proc/*/fd/*");
+    (void)os_create_file(path, "", 0);
+    return (is_stream ? !*text || os_append_file(path, text) : os_save_file(path, text, true)) ||
            report_error(NVS_CANNOT_WRITE, text_format("cannot write %s: %s", path, os_error()),
                         "give --report a file in a writable directory");
 }
@@ -73,8 +81,9 @@ static bool write_report(const char *path, const char *text) {
 static const char *report_text(Strings command, Outcome outcome, const char *root,
                                const ExecLog *log) {
     int status = outcome.code + (outcome.end == END_SIGNALLED ? EXIT_SIGNALLED : 0);
-    json_t *document = json_pack("{s:o, s:i, s:o}", "command", json_of_strings(command), "status",
-                                 status, "toolkit", json_of_text(root));
+    json_t *document =
+        json_pack("{s:o, s:i, s:o}", "command", json_of_strings(without_secrets(command)), "status",
+                  status, "toolkit", json_of_text(root));
     summary_add_json(document, log, !outcome_ok(outcome));
     return json_text(document);
 }
@@ -116,13 +125,15 @@ int command_exec(Invocation invocation) {
         return EXIT_BAD_INPUT;
 
     bool is_interactive = is_interactive_shell(command);
-    ExecEnvironment environment = exec_environment(query, command, is_interactive);
+    ExecEnvironment environment =
+        exec_environment(query, invocation.setting_flags, command, is_interactive);
     if (!environment.directory) {
         (void)report_error(NVS_NO_TEMP, "exec has no temporary directory for its files",
                            NO_TEMP_FIX);
         return EXIT_REFUSED;
     }
-    os_sweep_scratch_directories(environment.directory, true);
+    EACH_STRING (directory, STRINGS(environment.directory, query->machine->scratch.path))
+        os_sweep_scratch_directories(directory, true);
     Outcome outcome = run_command(command, environment.variables);
 
     ExecLog log = exec_log_read(environment.directory);

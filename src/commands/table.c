@@ -72,6 +72,8 @@ const CommandEntry command_table[] = {
     {"--safe-linked", .run = command_linked},
     {"--safe-msbuild", .run = command_msbuild},
     {EXEC_NVCC_FLAG, .run = command_exec_nvcc},
+    {EXEC_CCACHE_FLAG, .run = command_exec_ccache},
+    {EXEC_COMPILER_FLAG, .run = command_exec_compiler},
     {EXEC_LINKER_FLAG, .run = command_exec_linker},
     {CHILD_FLAG, .run = command_child},
     {0},

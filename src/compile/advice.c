@@ -9,11 +9,12 @@
 #include "proof/local_gpus.h"
 #include "settings/under_exec.h"
 
-/* Outside exec we know only one call, and a toolkit must change for the whole build. */
+/* A toolkit must change for the whole build. Where we do not know its command, or may not repeat
+ * it, the line starts a shell for the user to build in. */
 static const char *exec_line(Version version) {
-    const char *shell = platform_traits()->uses_msvc ? "cmd" : "bash";
-    return text_format("nvcc-safe exec --safe-toolkit-nvcc=%s -- %s", version_text(version),
-                       under_exec()->command ? under_exec()->command : shell);
+    const char *shell = platform_traits()->uses_msvc ? "-- cmd" : "-- bash";
+    return text_format("nvcc-safe exec --safe-toolkit-nvcc=%s %s", version_text(version),
+                       under_exec()->arguments ? under_exec()->arguments : shell);
 }
 
 const char *advise_older_toolkit(Machine *machine, const Plan *plan, Version last) {
@@ -25,7 +26,7 @@ const char *advise_older_toolkit(Machine *machine, const Plan *plan, Version las
              toolkit_rank(toolkit, &spec) != TOOLKIT_LACKS_TARGETS))
             PUSH(usable, *toolkit);
     const Toolkit *installed = best_toolkit(&usable, &spec);
-    const char *rebuild = under_exec()->command
+    const char *rebuild = !text_matches_any(LAST(text_split(exec_line(last), " ")), "bash cmd")
                               ? "clean the build, and run"
                               : "clean the build, and build again in the shell that this starts";
     const char *release = version_text(last);

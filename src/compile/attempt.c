@@ -4,6 +4,7 @@
 #include "compile/command.h"
 #include "compile/exec_log.h"
 #include "compile/path_workarounds.h"
+#include "compile/review.h"
 #include "compile/run_program.h"
 #include "compile/smoke_test.h"
 #include "machine/admission.h"
@@ -24,10 +25,11 @@ enum {
 };
 
 typedef struct {
-    const Build *build;
+    const Build *first, *build;
+    const ProjectSources *sources; /* of the job in `build`, or NULL until they are needed */
     ChildKind kind;
     int threads;           /* that the last attempt ran with */
-    Renames old_stamps;    /* each output of the last attempt, and its stamp before that */
+    Stamps old_stamps;     /* of each output, from before the last attempt */
     const char *time_file; /* takes the rows of -time until the last attempt ends, or NULL */
     Messages messages;     /* errors in our steps, as opposed to nvcc's */
     Usage usage;           /* of all attempts together */
@@ -63,14 +65,65 @@ static bool inputs_can_be_read_again(const Call *call) {
     return true;
 }
 
+/* The reader of a pipe would get a second attempt's output too, or would have gone by then. */
+static bool writes_to_a_pipe(const Build *build) {
+    Strings outputs = outputs_of(&build->call, &build->job);
+    strings_extend(&outputs, dependency_files_of(&build->call, &build->job));
+    EACH_STRING (path, outputs)
+        if (os_file_kind(path) == FILE_SPECIAL && !text_equal(path, "/dev/null"))
+            return true;
+    return false;
+}
+
 static bool can_run_again(const Runner *runner) {
-    return runner->kind != CHILD_JOB && inputs_can_be_read_again(&runner->build->call);
+    return runner->kind != CHILD_JOB && inputs_can_be_read_again(&runner->build->call) &&
+           !writes_to_a_pipe(runner->build);
 }
 
 /* nvcc gives the source on stdin a temporary name, which is gone by now. */
 static ReadStatus read_source(const char *path, size_t limit, Buffer *contents) {
-    bool is_stdin = saved_input && os_file_kind(path) == FILE_MISSING;
+    bool is_stdin = saved_input && (text_equal(path, "-") || text_matches(path, "*tmpxft_*stdin*"));
     return os_read_file(is_stdin ? saved_input : path, limit, contents);
+}
+
+/* Most calls never need these, so they are read on demand. */
+static const ProjectSources *sources_of(void *context) {
+    Runner *runner = context;
+    const Build *build = runner->build;
+    if (!runner->sources) {
+        ProjectSources *sources = NEW(ProjectSources);
+        *sources = project_sources(&build->call, &build->job,
+                                   build->plan.toolkit->header_directories, read_source);
+        runner->sources = sources;
+    }
+    return runner->sources;
+}
+
+static Review review_of(Runner *runner) {
+    return (Review){runner->first, runner->build,
+                    saved_input,   files_written_since(runner->old_stamps),
+                    sources_of,    runner};
+}
+
+static Cause review(void *context, const Attempt *attempt, Retries taken) {
+    (void)taken;
+    Runner *runner = context;
+    Cause cause = review_run(review_of(runner), attempt);
+    if (!cause.retry || (can_run_again(runner) && !attempt->outcome.was_passed_on))
+        return cause;
+    /* The output is wrong, and it is too late for the retry that would correct it. */
+    cause.message = message_error(cause.retry->code, cause.message.text,
+                                  cause.retry->fix ? cause.retry->fix : cause.message.fix);
+    cause.retry = NULL;
+    return cause;
+}
+
+/* The same call with these retries, and with what the plan must know to keep Thrust's names. */
+static const Build *with_retries(Runner *runner, Retries retries) {
+    retries.usual_archs = runner->first->plan.arch_list;
+    retries.thrust_version = sources_of(runner)->thrust_version;
+    runner->sources = NULL;
+    return build_retry(runner->build, retries);
 }
 
 static Needs needs_of(const Build *build) {
@@ -113,7 +166,17 @@ static const char *split_path(const Call *call) {
     return NULL;
 }
 
-static Attempt describe(const Runner *runner, Outcome outcome) {
+static const Plan *without_offer(const Plan *plan, RetryKind kind) {
+    Plan *copy = NEW(Plan);
+    *copy = *plan;
+    copy->retries = (RetryOffers){0};
+    EACH (const RetryOffer, offer, plan->retries)
+        if (offer->kind != kind)
+            PUSH(copy->retries, *offer);
+    return copy;
+}
+
+static Attempt describe(Runner *runner, Outcome outcome) {
     const Build *build = runner->build;
     const Job *job = &build->job;
     Attempt attempt = {job, &build->plan, outcome, "", build->machine, .read_source = read_source};
@@ -128,6 +191,13 @@ static Attempt describe(const Runner *runner, Outcome outcome) {
     if (has_warnings)
         return attempt;
     attempt.include_paths = call_items(&build->call, ROLE_INCLUDE);
+    const Plan *plan = &build->plan;
+    Archs guesses = plan->has_guessed_targets ? plan->substitution.chosen : (Archs){0};
+    EACH (const Arch, arch, guesses)
+        attempt.tests_arch |=
+            arch_effect(sources_of(runner), plan->substitution.original.sm, arch->sm).differs;
+    if (job->mode >= MODE_LINK && may_be_library_test(call_values(&build->call, ROLE_INPUT)))
+        attempt.plan = without_offer(plan, RETRY_DROP_LIBRARY);
     attempt.split_path = split_path(&build->call);
     attempt.input_megabytes = megabytes_of(job->link_inputs);
     attempt.missing_parts = find_missing_parts(build->plan.toolkit, needs_of(build));
@@ -144,17 +214,11 @@ static Attempt describe(const Runner *runner, Outcome outcome) {
 
 /* Removes the previous attempt's files, so that a failed call leaves those of only one attempt. */
 static void discard_outputs(Runner *runner) {
-    EACH (const Rename, output, runner->old_stamps)
-        if (os_file_kind(output->from) == FILE_REGULAR &&
-            !text_equal(os_file_stamp(output->from), output->to))
-            os_remove_tree(os_real_path(output->from));
-
+    remove_files_written_since(runner->old_stamps);
     const Build *build = runner->build;
     Strings outputs = outputs_of(&build->call, &build->job);
     strings_extend(&outputs, dependency_files_of(&build->call, &build->job));
-    runner->old_stamps = (Renames){0};
-    EACH_STRING (path, outputs)
-        PUSH(runner->old_stamps, (Rename){path, os_file_stamp(path)});
+    runner->old_stamps = stamps_of(outputs);
 }
 
 static Outcome run_with_edits(const Runner *runner, Edits edits, const Admission *admission) {
@@ -183,7 +247,7 @@ static Demand demand_of(const Runner *runner) {
         /* The other end of a pipe may be a compile that would otherwise wait for this one. */
         .waits_for_memory = resources->waits_for_memory && can_run_again(runner),
         .is_alone = resources->is_alone,
-        .may_be_cache_hit = build->launcher != NULL,
+        .may_be_cache_hit = build->plan.uses_launcher,
         .cap = build->settings.values[SETTING_BUILD_MEMORY].number,
     };
     if (demand.waits_for_memory) {
@@ -251,7 +315,7 @@ static const char *command_text(const Build *build, int threads) {
 static Replan replan(void *context, Retries retries, Attempt *attempt, Messages *messages) {
     Runner *runner = context;
     const char *before = command_text(runner->build, runner->threads);
-    const Build *next = build_retry(runner->build, retries);
+    const Build *next = with_retries(runner, retries);
     Messages new_messages = {0};
     EACH (const Message, message, next->messages) {
         bool is_known = false;
@@ -320,7 +384,7 @@ static Messages fatal_lines(const Attempt *attempt) {
 }
 
 RetryResult run_nvcc(const Build **build) {
-    Runner runner = {*build, how_to_hold(*build), .threads = 1};
+    Runner runner = {*build, *build, .kind = how_to_hold(*build), .threads = 1};
     bool may_retry = runner.kind != CHILD_JOB;
     if (may_retry && runner.build->job.reads_stdin && !save_input(runner.build))
         return (RetryResult){.attempt.outcome.end = END_NOT_STARTED};
@@ -328,9 +392,19 @@ RetryResult run_nvcc(const Build **build) {
     if (may_retry && time && !names_stdout(time->value))
         runner.time_file = os_path_join(runner.build->machine->scratch.path, "time.csv");
 
-    RetryResult result = run_with_retries(
-        (RetrySteps){&runner, run_attempt, replan,
-                     setting_is(&runner.build->settings, SETTING_BUILD_REPAIR, KEYWORD_STRICT)});
+    Messages early = {0};
+    Retries needed = review_before_running(review_of(&runner), can_run_again(&runner), &early);
+    messages_print(messages_to_print(runner.build, early));
+    if (messages_have_error(early))
+        return (RetryResult){.attempt.outcome = {END_EXITED, .code = EXIT_REFUSED}};
+    if (needed.is_taken[RETRY_KEEP_NEWEST] || needed.is_taken[RETRY_OLDER_ARCH])
+        runner.build = with_retries(&runner, needed);
+
+    RetryResult result = run_with_retries((RetrySteps){
+        &runner, run_attempt, replan, review,
+        setting_is(&runner.build->settings, SETTING_BUILD_REPAIR, KEYWORD_STRICT), needed});
+    if (result.is_refused)
+        remove_files_written_since(runner.old_stamps);
     *build = runner.build;
     exec_log_usage(runner.usage);
     Outcome *outcome = &result.attempt.outcome;

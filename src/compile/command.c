@@ -18,12 +18,10 @@ bool nvcc_can_use_users_temp(void) {
     return is_plain && os_make_scratch_directory(os_path_join(directory, SCRATCH_PREFIX));
 }
 
-/* A compiler cache is not used for a call that it cannot cache safely. */
 static const char *launcher_for(const Build *build, const char *scratch) {
-    if (!build->launcher || launcher_kind(build->launcher) == LAUNCHER_OTHER)
-        return build->launcher;
-    bool is_cacheable = call_is_cacheable(&build->call, &build->job, build->plan.toolkit);
-    return is_cacheable && scratch ? build->launcher : NULL;
+    bool is_usable =
+        build->launcher && (scratch || launcher_kind(build->launcher) == LAUNCHER_OTHER);
+    return is_usable && build->plan.uses_launcher ? build->launcher : NULL;
 }
 
 /* Debug information, sanitizers, coverage and LTO put the path of nvcc's generated source into the

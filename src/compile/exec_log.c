@@ -28,7 +28,7 @@ enum {
     FIELD_EXPLAINS_FAILURE,
     FIELD_TEXT,
     FIELD_FIX,
-    FIELD_COUNT,
+    FIELD_COMMANDS, /* any number of them */
 };
 
 static bool has_failed;
@@ -40,9 +40,11 @@ static bool append(const char *lines) {
 
 static bool log_message(Message message) {
     bool is_cause = has_failed || message.severity == SEVERITY_ERROR;
-    return append(text_format("%d\t%d\t%d\t%s\t%s\n", (int)message.code, (int)message.severity,
-                              is_cause, text_printable(message.text),
-                              text_printable(message.fix))) &&
+    message = message_printable(message);
+    Strings fields = STRINGS(message.text, message.fix);
+    strings_extend(&fields, message.commands);
+    return append(text_format("%d\t%d\t%d\t%s\n", (int)message.code, (int)message.severity,
+                              is_cause, strings_join(fields, "\t"))) &&
            !is_cause && !under_exec()->is_interactive;
 }
 
@@ -61,6 +63,10 @@ void exec_log_call(const Build *build) {
     if (nvcc && os_path_is_absolute(nvcc))
         (void)os_create_file(os_path_join(under_exec()->directory, FIRST_NVCC_FILE), nvcc,
                              strlen(nvcc));
+}
+
+void exec_log_host_compile(void) {
+    (void)append("");
 }
 
 void exec_log_failure(bool counts) {
@@ -91,7 +97,10 @@ static const char *log_text(const char *directory) {
 static void add_message(ExecLog *log, Strings fields) {
     Message message = {(MessageCode)text_number(fields.items[FIELD_CODE]),
                        (Severity)(text_number(fields.items[FIELD_SEVERITY]) % (SEVERITY_ERROR + 1)),
-                       fields.items[FIELD_TEXT], fields.items[FIELD_FIX], false};
+                       fields.items[FIELD_TEXT],
+                       fields.items[FIELD_FIX],
+                       false,
+                       strings_after(fields, FIELD_COMMANDS)};
     EACH (LoggedMessage, known, log->messages) {
         if (known->message.code == message.code && known->message.severity == message.severity &&
             text_equal(known->message.text, message.text)) {
@@ -119,7 +128,7 @@ ExecLog exec_log_read(const char *directory) {
         log.failed_calls += text_equal(line, FAILURE_ENTRY);
         add_usage(&log.usage, text_split(text_after(line, USAGE_ENTRY), " "));
         Strings fields = text_split(strchr(line, '\t') ? line : NULL, "\t");
-        if (fields.count == FIELD_COUNT)
+        if (fields.count >= FIELD_COMMANDS)
             add_message(&log, fields);
     }
     return log;

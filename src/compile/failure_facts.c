@@ -135,10 +135,21 @@ static bool output_has(const Evidence *evidence, const char *pattern) {
     return false;
 }
 
+/* An error of the compile's own is no fault of the machine, or of a launcher. */
+static bool has_own_error(const Evidence *evidence) {
+    EACH (const Diagnostic, other, evidence->diagnostics)
+        if (!other->is_warning && !text_matches_any(other->text, "*ccache:* *Killed* *signal*") &&
+            (other->is_from_compiler || other->is_marked_error))
+            return true;
+    return false;
+}
+
 static int costly_fact(Evidence *evidence, const Diagnostic *error, const char *name) {
     const Attempt *attempt = evidence->attempt;
     if (text_equal(name, "lost-c-linkage"))
         return lost_c_linkage(evidence, error);
+    if (text_equal(name, "has-own-error"))
+        return has_own_error(evidence);
     if (text_equal(name, "device-code"))
         return file_has(evidence, error->file, "__global__|__device__");
     if (text_equal(name, "may-include-first"))
@@ -186,6 +197,9 @@ int fact_value(Evidence *evidence, const Diagnostic *error, const char *name) {
         {"input-megabytes", attempt->input_megabytes},
         {"expected", attempt->plan->if_failed.count > 0},
         {"chosen-targets", attempt->plan->chosen_targets != NULL},
+        {"guessed-targets", attempt->plan->has_guessed_targets},
+        {"tests-arch", attempt->tests_arch},
+        {"launcher", attempt->plan->uses_launcher},
         {"listed-targets", attempt->plan->has_listed_targets},
         {"single-target", job->mode == MODE_SINGLE_TARGET},
         {"has-source", job->has_cuda_source || job->has_other_source},

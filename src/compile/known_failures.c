@@ -105,10 +105,8 @@ static bool removes_every_error(Evidence *evidence, Rows rows, RetryKind kind) {
     return true;
 }
 
-/* A compile error names the file to compile as CUDA. A link error does not: it means that one C
- * file has lost its C linkage, so all the other C files are compiled as CUDA too. */
-static Strings sources_to_compile_as_cuda(const Attempt *attempt, const Row *row) {
-    bool is_link_error = text_equal(row_cell(row, "when"), "lost-c-linkage");
+/* Only the file that failed is compiled as CUDA. Any other C file would change its meaning. */
+static Strings sources_to_compile_as_cuda(const Attempt *attempt) {
     Strings inputs = {0};
     EACH (const Input, input, attempt->job->inputs)
         PUSH(inputs, input->arg->value);
@@ -117,8 +115,7 @@ static Strings sources_to_compile_as_cuda(const Attempt *attempt, const Row *row
     Strings sources = {0};
     EACH (const Input, input, attempt->job->inputs) {
         const char *path = input->arg->value;
-        if (input->kind == INPUT_HOST_SOURCE &&
-            (is_link_error ? text_ends_with(path, ".c") : text_equal(path, failing)))
+        if (input->kind == INPUT_HOST_SOURCE && text_equal(path, failing))
             PUSH(sources, path);
     }
     return sources;
@@ -147,8 +144,8 @@ static bool choose_retry(Evidence *evidence, Rows rows, const Row *row, Cause *c
                 (retry_kinds[kind].hides_errors && !removes_every_error(evidence, rows, kind)))
                 continue;
             cause->value = fill_in(evidence, cause, text_after_first(retry, ":"));
-            Strings values = kind == RETRY_AS_CUDA ? sources_to_compile_as_cuda(attempt, row)
-                                                   : STRINGS(cause->value);
+            Strings values =
+                kind == RETRY_AS_CUDA ? sources_to_compile_as_cuda(attempt) : STRINGS(cause->value);
             if (cause->value && strings_contain(evidence->taken.values[kind], cause->value))
                 return false;
             if (kind == RETRY_AS_CUDA && values.count == 0)

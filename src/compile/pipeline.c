@@ -1,8 +1,10 @@
 #include "compile/pipeline.h"
 
+#include "args/outputs.h"
 #include "compile/attempt.h"
 #include "compile/exec_log.h"
 #include "compile/link_checks.h"
+#include "compile/outer_ccache.h"
 #include "compile/run_linked.h"
 #include "compile/run_program.h"
 #include "compile/smoke_test.h"
@@ -11,8 +13,11 @@
 
 int compile(Strings arguments) {
     /* Prepare: parse the call, find the facts, and make the plan. */
+    resume_after_ccache();
     const Build *first = build_prepare(arguments, FRESH_FOR_REFUSAL);
     exec_log_call(first);
+    if (!may_run_below_ccache(first))
+        return EXIT_REFUSED;
     OsTask *smoke_test = smoke_test_start(first);
     Messages messages = {0};
     messages_extend(&messages, first->messages);
@@ -28,7 +33,9 @@ int compile(Strings arguments) {
     /* Run nvcc. If it fails, diagnose the failure, and retry while that shows a known cause. */
     const Build *build = first;
     verify_outputs_prepare(build);
+    Stamps before = stamps_of(outputs_of(&build->call, &build->job));
     RetryResult result = run_nvcc(&build);
+    Strings written = files_written_since(before);
     /* A signal may come too late to stop nvcc. The wait then ends us, since the proof is not done.
      */
     if (smoke_test && (!os_interrupted() || outcome_ok(result.attempt.outcome))) {
@@ -48,6 +55,7 @@ int compile(Strings arguments) {
 
     /* Verify: check, load and launch the outputs, and under build.run run the program. */
     messages_extend(&messages, result.before);
-    int status = verify_outputs(build, messages, build->job.links_device_code);
-    return status != 0 ? status : run_linked_program(build);
+    note_nvcc_outputs(build, written);
+    int status = verify_outputs(build, written, messages, build->job.links_device_code);
+    return status != 0 ? status : run_linked_program(build, written);
 }

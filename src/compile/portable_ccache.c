@@ -1,6 +1,7 @@
 #include "compile/portable_ccache.h"
 
 #include "args/outputs.h"
+#include "compile/outer_ccache.h"
 #include "compile/path_workarounds.h"
 #include "compile/start.h"
 #include "machine/digests.h"
@@ -126,7 +127,7 @@ static Places find_places(const Build *build, const char *compiler) {
         {toolkit->home, "toolkit"},
         {prefix_of(toolkit->command), "toolkit-as-called"},
         {prefix_of(os_real_path(toolkit->nvcc)), "toolkit-resolved"},
-        {under_exec()->has_set_toolkit ? os_variable("CUDA_HOME") : NULL, "toolkit-of-exec"},
+        {under_exec()->root, "toolkit-of-exec"},
         {prefix_of(compiler), "compiler"},
         {prefix_of(os_real_path(compiler)), "compiler-resolved"},
     };
@@ -234,6 +235,10 @@ Outcome run_portable_ccache(const Build *build, Command command, bool records_pa
     Compile compile = {0};
     Places places = {0};
     bool is_portable = make_portable(build, &command, records_paths, &compile, &places);
+    Strings words = STRINGS(command.words.items[0]);
+    strings_extend(&words, text_split(os_variable(CCACHE_SETTINGS_VARIABLE), "\n"));
+    strings_extend(&words, strings_after(command.words, 1));
+    command.words = words;
     Outcome outcome = run_or_report(command);
     os_drop_stable_name();
     if (is_portable) {

@@ -4,13 +4,18 @@
 #include "machine/probe.h"
 
 enum {
-    ATTEMPT_BUDGET = 8
+    ATTEMPT_BUDGET = 8,
+    KILL_SIGNAL = 9,
 };
 
 const RetryTraits retry_kinds[RETRY_COUNT] = {
     [RETRY_FRESH_FACTS] = {.name = "fresh-facts"},
     [RETRY_WITHOUT_THREADS] = {.name = "without-threads"},
     [RETRY_ALONE] = {.name = "alone"},
+    [RETRY_WITHOUT_LAUNCHER] = {.name = "without-launcher"},
+    [RETRY_WITHOUT_GUESSES] = {.name = "without-guesses"},
+    [RETRY_KEEP_NEWEST] = {.name = "keep-newest"},
+    [RETRY_OLDER_ARCH] = {"older-arch", .is_exact = true},
     [RETRY_DEFAULT_ARCH] = {"default-arch", .hides_errors = true},
     [RETRY_OLD_INTRINSICS] = {"old-intrinsics", .hides_errors = true},
     [RETRY_WITHOUT_ADDED_TARGETS] = {"without-added-targets", .hides_errors = true},
@@ -32,9 +37,10 @@ const RetryTraits retry_kinds[RETRY_COUNT] = {
 };
 
 bool ended_in_error(Outcome outcome) {
-    bool has_failed = outcome.end == END_EXITED
-                          ? outcome.code != 0
-                          : outcome.end == END_SIGNALLED && outcome.memory_ran_out;
+    bool has_failed =
+        outcome.end == END_EXITED
+            ? outcome.code != 0
+            : outcome.end == END_SIGNALLED && outcome.code == KILL_SIGNAL && outcome.memory_ran_out;
     return has_failed && !os_interrupted();
 }
 
@@ -61,10 +67,12 @@ static Message retry_warning(const Cause *cause, Outcome failed) {
         return message_warning(
             cause->retry->code, text_format("%s; %s", cause->message.text, cause->retry->action),
             text_format("%s; build.repair = off disables this repair", fix_of(cause)));
-    return message_warning(cause->retry->code,
-                           text_format("%s (%s); %s", cause->message.text, summarize_error(failed),
-                                       cause->retry->action),
-                           fix_of(cause));
+    return message_warning(
+        cause->retry->code,
+        text_format("%s%s; %s", cause->message.text,
+                    outcome_ok(failed) ? "" : text_format(" (%s)", summarize_error(failed)),
+                    cause->retry->action),
+        fix_of(cause));
 }
 
 static Message strict_refusal(const Cause *cause) {
@@ -111,14 +119,18 @@ static Replan take_retry(RetrySteps steps, const Cause *cause, RetryResult *resu
 RetryResult run_with_retries(RetrySteps steps) {
     RetryResult result = {.attempt = steps.run(steps.context)};
     Attempt *attempt = &result.attempt;
-    Retries taken = {0};
-    for (size_t runs = 1; needs_diagnosis(attempt);) {
+    Retries taken = steps.taken;
+    for (size_t runs = 1; !os_interrupted();) {
         attempt->can_repeat &= runs < budget_for(attempt->job);
-        Cause cause = find_cause(attempt, taken);
+        Cause cause = needs_diagnosis(attempt) ? find_cause(attempt, taken) : (Cause){0};
+        if (!cause.retry && outcome_ok(attempt->outcome) && steps.review) {
+            Cause fault = steps.review(steps.context, attempt, taken);
+            cause = fault.name ? fault : cause;
+        }
         if (!cause.retry) {
             if (cause.name)
                 PUSH(result.after, cause.message);
-            else if (!outcome_ok(attempt->outcome))
+            else if (ended_in_error(attempt->outcome))
                 result.after = attempt->plan->if_failed;
             break;
         }
@@ -127,7 +139,7 @@ RetryResult run_with_retries(RetrySteps steps) {
         if (replan == REPLAN_SAME_COMMAND)
             continue;
         /* One attempt may show several faults, and the next should have none of them. */
-        while (replan != REPLAN_REFUSED && is_exact(&cause)) {
+        while (replan != REPLAN_REFUSED && is_exact(&cause) && needs_diagnosis(attempt)) {
             cause = find_cause(attempt, taken);
             if (is_exact(&cause)) {
                 taken = cause.retries;
@@ -138,6 +150,11 @@ RetryResult run_with_retries(RetrySteps steps) {
             break;
         *attempt = steps.run(steps.context);
         runs++;
+    }
+    result.is_refused = outcome_ok(attempt->outcome) && messages_have_error(result.after);
+    if (result.is_refused) {
+        attempt->outcome.code = EXIT_REFUSED;
+        result.before = (Messages){0};
     }
     /* The retries did not help, so do not advise the user to make the same change by hand. */
     EACH (Message, message, result.before)

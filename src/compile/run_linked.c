@@ -1,6 +1,5 @@
 #include "compile/run_linked.h"
 
-#include "args/outputs.h"
 #include "objfile/device_code.h"
 #include "os/console.h"
 #include "os/system.h"
@@ -28,11 +27,10 @@ static Messages run_and_judge(const Build *build, const char *program) {
     return messages;
 }
 
-int run_linked_program(const Build *build) {
+int run_linked_program(const Build *build, Strings outputs) {
     if (!setting_is(&build->settings, SETTING_BUILD_RUN, KEYWORD_ON) ||
         !links_for_this_machine(build))
         return 0;
-    Strings outputs = outputs_of(&build->call, &build->job);
     /* The path always has a directory, so that the program is not looked for on PATH. */
     const char *program = outputs.count > 0 ? os_path_join(".", outputs.items[0]) : NULL;
     /* Too many options can ask for a shared library to list them, so the file itself is read. */

@@ -17,6 +17,12 @@ static const char *end_of_literal(const char *start) {
     return at + (*at == *start);
 }
 
+/* `start` is at the R of R"delimiter( ... )delimiter". */
+static const char *end_of_raw_string(const char *start) {
+    const char *end = text_after_first(start, text_format(")%s\"", text_until(start + 2, "(\n")));
+    return end ? end : start;
+}
+
 /* Comments and literals become spaces. Line breaks stay, so the lines keep their numbers. */
 static Strings lines_of_code(const char *text) {
     char *code = memory_allocate(strlen(text) + 1, 1);
@@ -27,6 +33,8 @@ static Strings lines_of_code(const char *text) {
             end = at + strcspn(at, "\n");
         else if (text_starts_with(at, "/*"))
             end = text_after_first(at + 2, "*/") ? text_after_first(at + 2, "*/") : at + strlen(at);
+        else if (text_starts_with(at, "R\""))
+            end = end_of_raw_string(at);
         else if (*at == '"' || *at == '\'')
             end = end_of_literal(at);
         bool is_code = end == at;
@@ -170,12 +178,17 @@ SourceLines source_lines(const char *text, int default_sm) {
             open.count--;
 
         SourceLine line = {text + (start - code.items[0]), start, .is_in_default = true};
+        line.uses_arch = !text_matches_any(directive, "if* elif error") &&
+                         ((strstr(start, "_ARCH") && tests_arch(start)) ||
+                          strstr(start, "NV_PROVIDES_SM_") || strstr(start, "NV_IS_EXACTLY_SM_"));
         if (text_equal(directive, "error") || strstr(start, "static_assert"))
             line.is_arch_check =
                 is_arch_check(with_continuation(code, i, *directive), LAST(open), arch);
         EACH (const Conditional, conditional, open) {
             line.is_in_arch_block |= conditional->tests_arch;
             line.is_in_default &= conditional->is_active == 1;
+            line.has_unknown_arch_test |=
+                conditional->tests_arch && conditional->is_active == UNKNOWN;
             line.is_skipped_by_default |= conditional->tests_arch && conditional->is_active == 0;
         }
         PUSH(lines, line);

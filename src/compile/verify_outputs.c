@@ -220,8 +220,11 @@ void verify_outputs_prepare(const Build *build) {
         early_load_start(build->machine, smoke->ordinals.items[0]);
 }
 
-int verify_outputs(const Build *build, Messages printed, bool has_device_link) {
-    Strings outputs = outputs_with_device_code(&build->call, &build->job);
+int verify_outputs(const Build *build, Strings written, Messages printed, bool has_device_link) {
+    Strings outputs = {0};
+    EACH_STRING (path, outputs_with_device_code(&build->call, &build->job))
+        if (strings_contain(written, path))
+            PUSH(outputs, path);
     if (outputs.count == 0 || build->job.is_compiler_test ||
         !version_known(build->plan.toolkit->version) ||
         setting_is(&build->settings, SETTING_CHECK_OUTPUTS, KEYWORD_OFF))

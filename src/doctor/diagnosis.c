@@ -102,14 +102,14 @@ static void judge_settings(const DoctorFindings *found, Link *link) {
     Strings profiles = found->settings->profiles;
     link->summary = profiles.count > 0 ? strings_join(profiles, ", ") : "no profile";
     if (found->unaware_ccache)
-        PUSH(link->messages,
-             message_note(
-                 NVS_CCACHE_UNAWARE,
-                 text_format("if %s is put in front of nvcc-safe, it may return objects that "
-                             "were built for another GPU or toolkit",
-                             found->unaware_ccache),
-                 "set build.launcher = ccache instead, or run ccache --set-config "
-                 "'compiler_check=%compiler% --version; nvcc-safe --safe-fingerprint'"));
+        PUSH(
+            link->messages,
+            message_note(NVS_CCACHE_UNAWARE,
+                         text_format("%s cannot be put in front of nvcc-safe, because it would not "
+                                     "hash the GPUs and the toolkit",
+                                     found->unaware_ccache),
+                         "set build.launcher = ccache instead, or run ccache --set-config "
+                         "'compiler_check=%compiler% --version; nvcc-safe --safe-fingerprint'"));
 }
 
 static void judge_driver(const DoctorFindings *found, Link *link) {

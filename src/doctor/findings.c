@@ -122,14 +122,17 @@ static void examine_compatibility(const DoctorFindings *found, FoundToolkit *ins
     }
 }
 
+/* On Linux, only its depend mode keeps nvcc-safe from changing places with it. */
 static const char *find_unaware_ccache(Machine *machine) {
     Strings found = search_program("ccache", path_directories());
     if (found.count == 0)
         return NULL;
-    Strings words = STRINGS(found.items[0], "--get-config", "compiler_check");
+    Strings words = STRINGS(found.items[0], "--show-config");
     int seconds = machine->settings->values[SETTING_SMOKE_TIMEOUT].number;
-    Outcome outcome = os_run(machine_probe(machine, words, seconds));
-    return strstr(buffer_text(outcome.output), "--safe-fingerprint") ? NULL : found.items[0];
+    const char *config = buffer_text(os_run(machine_probe(machine, words, seconds)).output);
+    bool stays_in_front =
+        strstr(config, "depend_mode = true") || !text_equal(os_system_name(), "linux");
+    return stays_in_front && !strstr(config, "--safe-fingerprint") ? found.items[0] : NULL;
 }
 
 DoctorFindings *examine(const Build *build, bool try_all) {

@@ -121,7 +121,8 @@ static void print_messages(const Link *link) {
         printf("%s %s\n  fix: %s\n",
                coloured(colours[message->severity], 0,
                         text_format("%s %s:", message_severity(*message), message_code(*message))),
-               text_printable(message->text), text_printable(message->fix));
+               text_printable(message->text),
+               message_fix_lines(message_printable(*message), "      "));
 }
 
 static void print_verdict(const Diagnosis *diagnosis) {

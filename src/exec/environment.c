@@ -1,8 +1,11 @@
 #include "exec/environment.h"
 
+#include "base/secrets.h"
 #include "exec/pytorch.h"
 #include "exec/standard_layout.h"
+#include "machine/object_origins.h"
 #include "machine/packages.h"
+#include "machine/runtime_directories.h"
 #include "machine/toolkits.h"
 #include "os/code_page.h"
 #include "os/preload.h"
@@ -11,6 +14,8 @@
 #include "os/system.h"
 #include "plan/toolkit/pytorch.h"
 #include "settings/under_exec.h"
+
+#include <string.h>
 
 static const char *const root_variables[] = {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT",
                                              "CUDAToolkit_ROOT", NULL};
@@ -41,22 +46,34 @@ static const Message *toolkit_switch(const Build *query) {
     return NULL;
 }
 
+static bool is_pinned(const Build *query) {
+    return query->settings.values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE;
+}
+
 /* Otherwise the build finds its toolkit as it always has, and the environment is left alone. */
 static bool must_set_toolkit(const Build *query) {
     const Toolkit *chosen = query->plan.toolkit;
     if (!chosen || !version_known(chosen->version))
         return false;
-    if (query->settings.values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE)
-        return true;
     /* No build can link with NVIDIA's wheels as they are, and PyTorch knows no other layout. */
-    if ((is_from_wheels(chosen) || cuda_pytorch(query->machine->facts.python)) &&
-        !has_standard_layout(chosen))
+    if (is_pinned(query) || toolkit_switch(query) ||
+        ((is_from_wheels(chosen) || cuda_pytorch(query->machine->facts.python)) &&
+         !has_standard_layout(chosen)))
         return true;
     Toolkits named = find_named_toolkits(query->machine, chosen);
-    return toolkit_switch(query) || named.count == 0 || !text_equal(LAST(named).found_by, "PATH");
+    return named.count == 0 || !text_equal(LAST(named).found_by, "PATH");
 }
 
-static Strings set_toolkit(ExecEnvironment *environment, const Toolkit *toolkit) {
+/* A variable beats a Makefile's `?=`, and so would move a part of the build to another toolkit than
+ * the one it names. That is right only if the whole build is meant to move. */
+static bool must_set_variable(const Build *query, const char *name) {
+    const char *value = os_nonempty_variable(name);
+    return is_pinned(query) || toolkit_switch(query) ||
+           (value && os_same_file(value, query->plan.toolkit->home));
+}
+
+static Strings set_toolkit(ExecEnvironment *environment, const Build *query) {
+    const Toolkit *toolkit = query->plan.toolkit;
     const char *root = root_with_standard_layout(toolkit);
     if (!root)
         PUSH(environment->messages,
@@ -67,8 +84,22 @@ static Strings set_toolkit(ExecEnvironment *environment, const Toolkit *toolkit)
                              "set XDG_DATA_HOME to a writable directory with a plain path"));
     environment->root = root ? root : toolkit->home;
     EACH_STRING (name, strings_from(root_variables))
-        PUSH(environment->variables, (Variable){name, environment->root});
+        if (must_set_variable(query, name))
+            PUSH(environment->variables, (Variable){name, environment->root});
     return STRINGS(root ? os_path_join(root, "bin") : os_path_parent(toolkit->nvcc));
+}
+
+/* The library skips the compiles and links that show no sign of CUDA, unless it finds these files.
+ */
+static void widen_redirection(UnderExec state, const Build *query) {
+    /* Debian's toolkit is in /usr/include, where a host compiler finds it beside any other. */
+    Version implicit = version_of_implicit_headers();
+    const Toolkit *chosen = query->plan.toolkit;
+    if (chosen && version_known(implicit) && implicit.major != chosen->version.major)
+        (void)os_create_file(os_path_join(state.directory, EXEC_IMPLICIT_HEADERS), "", 0);
+    /* A link that was refused in the last run may be all that is left to do in this one. */
+    if (tree_has_object_origins(&query->machine->cache, state.tree))
+        (void)os_create_file(os_path_join(state.directory, EXEC_LOG), "", 0);
 }
 
 /* A setting from a variable or a flag is passed on with its paths made absolute, since compiles run
@@ -86,20 +117,54 @@ static Record settings_as_variables(const Settings *settings) {
     return variables;
 }
 
-/* The usual temporary directory may be mounted noexec. */
-static const char *preload(const Build *query, Variables *variables) {
-    const char *directory = query->machine->scratch.path;
-    if (directory && os_preload_from(directory, variables))
-        return directory;
-    Strings places = STRINGS(query->machine->cache.directory);
-    strings_extend(&places, STRINGS(exec_data_directory("temp")));
-    strings_extend(&places, STRINGS("/var/tmp"));
+/* A process may outlive exec with the library's path in LD_PRELOAD. So that path is in a directory
+ * of the user's own that stays, and not directly in /tmp, where anyone could create it again. */
+static const char *preload(const Settings *settings, Variables *variables) {
+    Strings places = search_expand(os_standard_paths(PATHS_DATA));
+
+    const SettingId named[] = {SETTING_TEMP_DIR, SETTING_CACHE_DIR};
+    for (size_t i = 0; i < COUNT_OF(named); i++)
+        if (setting_is(settings, named[i], KEYWORD_NONE))
+            PUSH(places, os_path_join(settings->values[named[i]].text, "nvcc-safe"));
+    strings_extend(&places, search_expand(os_standard_paths(PATHS_CACHE)));
+
     EACH_STRING (place, places) {
-        directory = os_make_scratch_directory(os_path_join(place, SCRATCH_PREFIX));
+        const char *parent = os_path_join(place, "exec/temp");
+        bool is_private =
+            os_claim_directory(place) && os_claim_directory(parent) && os_is_tamper_proof(parent);
+        const char *directory =
+            is_private ? os_make_scratch_directory(os_path_join(parent, SCRATCH_PREFIX)) : NULL;
         if (directory && os_preload_from(directory, variables))
             return directory;
     }
     return NULL;
+}
+
+/* The words as a line that gives exactly them, or NULL if there is none that may be printed. */
+static const char *printable_line(Strings options, Strings command) {
+    Strings words = {0};
+    EACH_STRING (option, options)
+        if (!text_starts_with(option, setting_flag(&setting_table[SETTING_TOOLKIT_NVCC])))
+            PUSH(words, option);
+    PUSH(words, "--");
+    strings_extend(&words, command);
+    Strings quoted = {0};
+    EACH_STRING (word, words)
+        PUSH(quoted, platform_traits()->quote(word));
+    const char *line = strings_join(quoted, " ");
+    /* cmd has no quoting that is safe for these. */
+    bool is_quoted = platform_traits()->uses_shell || !strpbrk(line, "&|<>^%!");
+    return is_quoted && text_is_printable(line) && !has_secrets(words) ? line : NULL;
+}
+
+/* What a cure repeats of the line that the user typed. */
+static const char *arguments_to_repeat(Strings options, Strings command) {
+    /* Of nested calls, the outermost is the one that the user typed. */
+    if (under_exec()->directory)
+        return under_exec()->arguments;
+    const char *line = printable_line(options, command);
+    return line ? line
+                : printable_line(options, STRINGS(platform_traits()->uses_msvc ? "cmd" : "bash"));
 }
 
 /* The directory lasts, since build trees keep the path of their compiler. */
@@ -113,8 +178,8 @@ static Strings pose_as_nvcc(ExecEnvironment *environment, const Toolkit *toolkit
                              is_made ? "no directory can hold the library that finds nvcc calls, "
                                        "so calls by an absolute path were not seen"
                                      : "no directory can hold the files that find nvcc calls",
-                             "set temp.dir and XDG_DATA_HOME to writable directories from which "
-                             "programs may run"));
+                             "set XDG_DATA_HOME to a directory that only you can write to, and "
+                             "from which programs may run"));
     if (!is_made)
         return (Strings){0};
     EACH_STRING (name, strings_from(compiler_variables))
@@ -130,9 +195,11 @@ static Strings pose_as_nvcc(ExecEnvironment *environment, const Toolkit *toolkit
     return STRINGS(bin);
 }
 
-ExecEnvironment exec_environment(const Build *query, Strings command, bool is_interactive) {
+ExecEnvironment exec_environment(const Build *query, Strings options, Strings command,
+                                 bool is_interactive) {
     ExecEnvironment environment = {0};
-    environment.directory = os_has_preloading() ? preload(query, &environment.variables) : NULL;
+    environment.directory =
+        os_has_preloading() ? preload(&query->settings, &environment.variables) : NULL;
     Strings path = {0};
     if (!environment.directory) {
         environment.directory = query->machine->scratch.path;
@@ -141,7 +208,7 @@ ExecEnvironment exec_environment(const Build *query, Strings command, bool is_in
     if (toolkit_switch(query))
         PUSH(environment.messages, *toolkit_switch(query));
     if (must_set_toolkit(query))
-        strings_extend(&path, set_toolkit(&environment, query->plan.toolkit));
+        strings_extend(&path, set_toolkit(&environment, query));
     if (path.count > 0) {
         strings_extend(&path, path_directories());
         PUSH(environment.variables, (Variable){"PATH", os_join_path_list(path)});
@@ -158,19 +225,21 @@ ExecEnvironment exec_environment(const Build *query, Strings command, bool is_in
     EACH_STRING (entry, os_environment())
         if (text_matches_any(text_until(entry, "="), "CCACHE_* SCCACHE_*"))
             record_add(&saved, text_until(entry, "="), text_after_first(entry, "="));
-    Strings quoted = {0};
-    EACH_STRING (word, command)
-        PUSH(quoted, platform_traits()->quote(word));
-    /* Of nested calls, the outermost is the one that the user typed. */
-    const char *line = under_exec()->command ? under_exec()->command : strings_join(quoted, " ");
-    UnderExec state = {environment.directory,
-                       query->settings.project_profile,
-                       environment.root != NULL,
-                       is_interactive,
-                       line,
-                       NULL};
+    UnderExec state = {
+        .directory = environment.directory,
+        .profile = query->settings.project_profile,
+        .tree = under_exec()->tree ? under_exec()->tree : os_working_directory(),
+        .root = environment.root,
+        .pinned =
+            environment.root && is_pinned(query) ? query->plan.toolkit->version : (Version){0},
+        .is_interactive = is_interactive,
+        .arguments = arguments_to_repeat(options, command),
+    };
+    if (environment.directory)
+        widen_redirection(state, query);
     if (environment.directory && !under_exec_save(state, saved))
         environment.directory = NULL;
     PUSH(environment.variables, (Variable){EXEC_VARIABLE, environment.directory});
+    PUSH(environment.variables, (Variable){EXEC_COMPILER_VARIABLE, NULL});
     return environment;
 }

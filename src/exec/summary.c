@@ -40,7 +40,8 @@ static bool is_about_output(Message message) {
 /* A build that succeeded expected its failed compiles, so their hints are of no use. A refusal
  * still matters, since the build may have gone on without CUDA. */
 static Section section_of(const LoggedMessage *logged, bool has_failed) {
-    if (is_about_output(logged->message))
+    bool is_hint = logged->explains_failure && logged->message.severity != SEVERITY_ERROR;
+    if (is_about_output(logged->message) && !is_hint)
         return SECTION_OUTPUTS;
     if (logged->explains_failure && has_failed)
         return SECTION_CAUSES;

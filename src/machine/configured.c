@@ -4,7 +4,8 @@
 #include "os/system.h"
 
 enum {
-    HEAD_BYTES = 128 << 10
+    HEAD_BYTES = 128 << 10,
+    CACHE_BYTES = 4 << 20,
 };
 
 static const char *cmake_variable(const char *text, const char *name) {
@@ -12,14 +13,37 @@ static const char *cmake_variable(const char *text, const char *name) {
     return value ? text_until(value, "\"") : NULL;
 }
 
-/* Makefiles compile in a subdirectory of the build directory, so search upwards. Each CMake version
- * writes its results to a separate directory, so use the newest. */
+/* Makefiles compile in a subdirectory of the build directory, so search upwards. */
+static const char *cmake_build_directory(void) {
+    const char *directory = os_working_directory();
+    while (directory && os_file_kind(os_path_join(directory, "CMakeCache.txt")) == FILE_MISSING)
+        directory =
+            text_equal(directory, os_path_parent(directory)) ? NULL : os_path_parent(directory);
+    return directory;
+}
+
+/* CMake gives the entry this help text only if it has filled the entry in itself. */
+CmakeList find_cmake_list(void) {
+    const char *directory = cmake_build_directory();
+    const char *cache =
+        directory ? file_head(os_path_join(directory, "CMakeCache.txt"), CACHE_BYTES) : "";
+    cache = text_replace(cache, "\r", "");
+    const char *home = text_after_first(cache, "\nCMAKE_HOME_DIRECTORY:INTERNAL=");
+    if (!home || !text_after_first(cache, "//CUDA architectures\nCMAKE_CUDA_ARCHITECTURES:") ||
+        (os_nonempty_variable("CUDAARCHS") && !os_variable("CUDAARCHS_FROM_NVCC_SAFE")))
+        return CMAKE_LIST_REQUESTED;
+    EACH_STRING (level, STRINGS("", "*/", "*/*/", "*/*/*/", "*/*/*/*/"))
+        EACH_STRING (name, STRINGS("CMakeLists.txt", "*.cmake"))
+            EACH_STRING (path,
+                         search_under(text_until(home, "\n"), text_format("%s%s", level, name)))
+                if (!text_after_first(path, "CMakeFiles") &&
+                    text_after_first(file_head(path, CACHE_BYTES), "CUDA_ARCHITECTURES"))
+                    return CMAKE_LIST_UNCERTAIN;
+    return CMAKE_LIST_DEFAULT;
+}
+
+/* Each CMake version writes its results to a separate directory, so use the newest. */
 static Configured configured_by_cmake(const char *directory) {
-    while (os_file_kind(os_path_join(directory, "CMakeCache.txt")) == FILE_MISSING) {
-        if (text_equal(directory, os_path_parent(directory)))
-            return (Configured){0};
-        directory = os_path_parent(directory);
-    }
     const char *latest = NULL;
     EACH_STRING (path, search_under(directory, "CMakeFiles/#*.#*/CMakeCUDACompiler.cmake"))
         if (!latest || os_file_age(path) < os_file_age(latest))
@@ -39,7 +63,7 @@ static Configured configured_by_meson(void) {
 }
 
 Configured find_configured(BuildSystem system) {
-    const char *directory = system == BUILT_BY_CMAKE ? os_working_directory() : NULL;
+    const char *directory = system == BUILT_BY_CMAKE ? cmake_build_directory() : NULL;
     if (directory)
         return configured_by_cmake(directory);
     return system == BUILT_BY_MESON ? configured_by_meson() : (Configured){0};

@@ -26,7 +26,9 @@ static Claim claim_from(Strings fields) {
 }
 
 Ledger ledger_open(const Cache *cache, int wait_seconds) {
+    os_defer_suspension(true);
     Ledger ledger = {cache, cache_named_lock(cache, "ledger", wait_seconds), {0}};
+    os_defer_suspension(ledger.lock != NULL);
     EACH_STRING (line, text_split(ledger.lock ? os_read_locked(ledger.lock) : NULL, "\n")) {
         Strings fields = text_split(line, "\t");
         if (fields.count < FIELD_BUILD)
@@ -68,4 +70,5 @@ void ledger_close(Ledger *ledger) {
     os_write_locked(ledger->lock, buffer_text(text));
     os_unlock(ledger->lock);
     ledger->lock = NULL;
+    os_defer_suspension(false);
 }

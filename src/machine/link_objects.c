@@ -52,10 +52,10 @@ static void add_file(LinkFiles *files, const char *path) {
 /* The toolkit's libraries are skipped, because they are large and always match its runtime. */
 static bool is_in_toolkit(const Toolkit *toolkit, const char *path) {
     const char *real = text_ends_with(path, ".a") ? os_real_path(path) : NULL;
-    return real && text_starts_with(real, os_path_join(toolkit->root, ""));
+    return real && toolkit->root && text_starts_with(real, os_path_join(toolkit->root, ""));
 }
 
-LinkFiles find_link_files(const Question *question) {
+Strings link_input_paths(const Question *question) {
     const SearchPaths *paths = &question->paths;
     Strings inputs = {0};
     strings_extend(&inputs, question->files);
@@ -66,19 +66,25 @@ LinkFiles find_link_files(const Question *question) {
     strings_extend(&directories, os_split_path_list(os_nonempty_variable("LIBRARY_PATH")));
     directories = directories_to_search(directories, paths->libraries);
     EACH_STRING (library, paths->libraries) {
-        /* The linker prefers a shared library. It has its own runtime, so it is not checked. */
         Strings names =
             paths->may_link_statically ? (Strings){0} : STRINGS(library_file_name(library, ".so"));
         PUSH(names, platform_traits()->uses_msvc ? text_format("%s.lib", library)
                                                  : library_file_name(library, ".a"));
-        const char *path = first_file(directories, names);
-        if (path && !text_ends_with(path, ".so"))
-            PUSH(inputs, path);
+        strings_extend(&inputs, STRINGS(first_file(directories, names)));
     }
 
-    LinkFiles files = {0};
+    Strings own = {0};
     EACH_STRING (path, inputs)
         if (!is_in_toolkit(question->toolkit, path))
+            PUSH(own, path);
+    return own;
+}
+
+/* A shared library has its own runtime, so it is not checked against the link's. */
+LinkFiles find_link_files(const Question *question) {
+    LinkFiles files = {0};
+    EACH_STRING (path, link_input_paths(question))
+        if (!text_matches_any(path, "*.so *.so.#*"))
             add_file(&files, path);
     return files;
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define SHARED_RUNTIME "libcudart.so"
+#define IMPLICIT_DIRECTORIES STRINGS("/usr/local/include", "/usr/include")
 
 enum {
     HEADER_BYTES = 16 << 10, /* the version follows the licence and a page of comments */
@@ -22,6 +23,11 @@ Version version_of_header(const char *path) {
     const char *text = text_after_first(file_head(path, HEADER_BYTES), "#define CUDART_VERSION");
     int number = text ? text_number(text + strspn(text, " \t")) : 0;
     return (Version){number / 1000, number % 1000 / 10};
+}
+
+Version version_of_implicit_headers(void) {
+    const char *header = first_file(IMPLICIT_DIRECTORIES, STRINGS(RUNTIME_HEADER));
+    return header ? version_of_header(header) : (Version){0};
 }
 
 static const char *runtime_header_in(const char *directory) {
@@ -132,7 +138,7 @@ static void add_directories(RuntimeDirectories *found, const Toolkit *toolkit, S
 
 RuntimeDirectories find_runtime_directories(const Question *question) {
     /* The host compiler searches these last, wherever they appear on the command line. */
-    Strings standard_names = STRINGS("/usr/include", "/usr/local/include");
+    Strings standard_names = IMPLICIT_DIRECTORIES;
     Strings standard = {0};
     Strings others = {0};
     EACH_STRING (directory, question->paths.header_directories) {

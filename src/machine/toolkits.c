@@ -10,6 +10,7 @@
 
 #define ROOT_VARIABLES STRINGS("CUDA_HOME", "CUDAToolkit_ROOT", "CUDA_PATH")
 
+#define SYSTEM_ROOT "/usr/local/cuda"
 /* NVIDIA's wheels install into nvidia/cu13 and so on, or nvidia/cuda_nvcc before CUDA 13. */
 #define WHEEL_ROOTS "nvidia/cu*"
 #define SITE_DIRECTORIES STRINGS("lib/python3*/*-packages", "Lib/site-packages")
@@ -47,8 +48,13 @@ static bool is_set_by_installer(const char *variable) {
     return platform_traits()->installer_sets_root && text_equal(variable, "CUDA_PATH");
 }
 
+static const Toolkit *system_toolkit(Machine *machine) {
+    Toolkit *toolkit = NEW(Toolkit);
+    return toolkit_at(machine, SYSTEM_ROOT, "the system's default", toolkit) ? toolkit : NULL;
+}
+
 ToolkitHints find_toolkit_hints(Machine *machine) {
-    ToolkitHints hints = {.is_set_by_exec = under_exec()->has_set_toolkit};
+    ToolkitHints hints = {0};
     Toolkit *called = NEW(Toolkit);
     if (under_exec()->nvcc && toolkit_describe(machine, under_exec()->nvcc, "the build", called)) {
         hints.toolkit = hints.of_build = called;
@@ -74,13 +80,18 @@ ToolkitHints find_toolkit_hints(Machine *machine) {
         else if (root && toolkit_at(machine, root, name, toolkit))
             return (ToolkitHints){.toolkit = toolkit,
                                   .pinned = true,
-                                  .is_exported = compiler && os_same_file(compiler, toolkit->nvcc)};
+                                  .is_exported = compiler && os_same_file(compiler, toolkit->nvcc),
+                                  .of_system = first_on_path(machine, toolkit, NEW(Toolkit))
+                                                   ? NULL
+                                                   : system_toolkit(machine)};
         else if (root && !hints.empty_variable)
             hints.empty_variable = text_format("%s=%s", name, root);
     }
     if (first_on_path(machine, NULL, toolkit) ||
         (default_root && toolkit_at(machine, default_root, "CUDA_PATH", toolkit)))
         hints.toolkit = toolkit;
+    else
+        hints.of_system = system_toolkit(machine);
     return hints;
 }
 

@@ -100,7 +100,7 @@ static void add_not_applied(Translation *translation, Field setting, Severity se
     const char *text =
         text_format("the C++ setting %s = %s is not applied to CUDA files, because %s",
                     setting.name, setting.value, reason);
-    PUSH(translation->messages, (Message){NVS_MSBUILD_SETTING, severity, text, fix, false});
+    PUSH(translation->messages, (Message){NVS_MSBUILD_SETTING, severity, text, fix, .once = false});
 }
 
 /* A flag that changes the ABI is refused. With it, a CUDA file's host code would disagree with its

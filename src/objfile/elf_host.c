@@ -4,6 +4,7 @@
 
 enum {
     SECTION_SYMBOLS = 2,
+    SECTION_DYNAMIC_SYMBOLS = 11,
     LTO_SYMBOL_TAIL_SIZE = 14, /* its kind, visibility, size and slot */
     LTO_UNDEFINED = 2,
     LTO_WEAK_UNDEFINED = 3,
@@ -64,7 +65,8 @@ DeviceFileKind scan_elf(Scan *scan, Region file) {
         SectionRole role = section_role(section.name, SIZE_MAX);
         if (role != SECTION_OTHER)
             scan_section(scan, elf_contents(&elf, section), role);
-        if (scan->import_prefix && section.type == SECTION_SYMBOLS)
+        if (scan->import_prefix &&
+            (section.type == SECTION_SYMBOLS || section.type == SECTION_DYNAMIC_SYMBOLS))
             scan_symbols(scan, &elf, section);
         if (scan->import_prefix && REGION_STARTS_WITH(section.name, ".gnu.lto_.symtab"))
             scan_lto_symbols(scan, elf_contents(&elf, section));

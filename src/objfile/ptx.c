@@ -52,21 +52,81 @@ static const char *token_text(Token token) {
     return text_slice(token.start, token.length);
 }
 
+#define IDLE_INSTRUCTIONS                                                                          \
+    "ret ret.* exit trap brkpt bra bra.* mov.* cvta.* setp.* ld.param* st.param*"
+
+/* A call counts, since the callee may read for it. */
+#define READING_INSTRUCTIONS "ld* atom.* red.* tex.* tld4.* suld.* cp.* wmma.load* call*"
+
+/* The number that follows "NAME_param_" in a token, or -1. */
+static int parameter_in(Token token, const char *function) {
+    const char *name = token.start + (*token.start == '[');
+    const char *rest = text_after(name, function);
+    return rest && text_starts_with(rest, "_param_") ? text_number(rest + strlen("_param_")) : -1;
+}
+
+/* Starts at the opening brace, and returns the closing one. An instruction is the first word of its
+ * statement that is not a directive, a label or a predicate. */
+static Token read_body(Token token, PtxFunction *function) {
+    uint64_t read = 0;
+    bool starts_statement = true;
+    for (int depth = 1; depth > 0 && (token = next_token(token)).length > 0;) {
+        char first = *token.start;
+        depth += (first == '{') - (first == '}');
+        int parameter = parameter_in(token, function->name);
+        uint64_t bit = parameter >= 0 && parameter < 64 ? (uint64_t)1 << parameter : 0;
+        function->parameters_read += (bit & ~read) != 0;
+        read |= bit;
+        if (token_is(token, ".loc")) /* this one ends with its line */
+            token.length = strcspn(token.start, "\n");
+        else if (first == ';')
+            starts_statement = true;
+        else if (starts_statement && !strchr("{}@", first) &&
+                 token.start[token.length - 1] != ':') {
+            const char *instruction =
+                first == '.' || function->reads_memory ? "ret" : token_text(token);
+            bool has_effect = !text_matches_any(instruction, IDLE_INSTRUCTIONS);
+            function->has_effect |= has_effect;
+            function->reads_memory |=
+                has_effect && text_matches_any(instruction, READING_INSTRUCTIONS);
+            starts_statement = false;
+        }
+    }
+    return token;
+}
+
 /* Only definitions count. They have a body, whereas a declaration ends in a semicolon. */
-Strings ptx_kernels(const char *text) {
-    Strings kernels = {0};
-    Token name = {0};
+PtxFunctions ptx_functions(const char *text) {
+    PtxFunctions functions = {0};
+    PtxFunction function = {0};
     for (Token token = first_token(text); token.length > 0; token = next_token(token)) {
-        if (token_is(token, ".entry")) {
-            name = next_token(token);
+        if (token_is(token, ".entry") || token_is(token, ".func")) {
+            bool is_kernel = token_is(token, ".entry");
+            if (token_is(next_token(token), "(")) /* the declaration of its result */
+                while (token.length > 0 && !token_is(token, ")"))
+                    token = next_token(token);
+            function = (PtxFunction){token_text(next_token(token)), .is_kernel = is_kernel};
+        } else if (token_is(token, ".param")) {
+            function.parameters++;
         } else if (token_is(token, ".pragma")) {
             token = next_token(next_token(token)); /* this semicolon does not end a declaration */
         } else if (token_is(token, ";") || token_is(token, "{")) {
-            if (name.length > 0 && token_is(token, "{"))
-                PUSH(kernels, token_text(name));
-            name.length = 0;
+            if (function.name && token_is(token, "{")) {
+                token = read_body(token, &function);
+                PUSH(functions, function);
+            }
+            function.name = NULL;
         }
     }
+    return functions;
+}
+
+Strings ptx_kernels(const char *text) {
+    Strings kernels = {0};
+    PtxFunctions functions = ptx_functions(text);
+    EACH (const PtxFunction, function, functions)
+        if (function->is_kernel)
+            PUSH(kernels, function->name);
     return kernels;
 }
 

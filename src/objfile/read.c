@@ -61,6 +61,15 @@ DeviceCode device_code_read(const char *path) {
     return device_code_read_with_imports(path, NULL);
 }
 
+ObjectExtents object_extents(const char *path) {
+    ObjectExtents extents = {0};
+    Scan scan = {.code = &(DeviceCode){.path = path}, .file = path, .extents = &extents};
+    ByteSource source;
+    Region file = source_open(&source, path);
+    (void)(is_archive(file) ? scan_archive(&scan, file) : scan_single_file(&scan, file));
+    return source_close(&source) ? (ObjectExtents){0} : extents;
+}
+
 const char *device_file_kind_name(DeviceFileKind kind) {
     static const char *const names[] = {
         [DEVICE_FILE_UNKNOWN] = "file",

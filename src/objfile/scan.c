@@ -26,6 +26,10 @@ bool may_hold_device_code(Buffer head) {
 }
 
 DeviceFileKind scan_single_file(Scan *scan, Region file) {
+    if (scan->extents) {
+        PUSH(*scan->extents, (ObjectExtent){scan->file, scan->member, file.offset, file.size});
+        return DEVICE_FILE_OBJECT;
+    }
     size_t first_container = scan->code->containers.count;
     DeviceFileKind kind = DEVICE_FILE_UNKNOWN;
     scan->imports = (Strings){0};

@@ -10,6 +10,7 @@ typedef struct {
     size_t records;            /* how many containers and images it holds in memory */
     const char *import_prefix; /* NULL if undefined symbols are not wanted */
     Strings imports;           /* of the object being scanned */
+    ObjectExtents *extents;    /* if this is set, objects are listed here and not scanned */
 } Scan;
 
 /* Scans a file or an archive member, but not an archive. An unknown format is not an error here. */

@@ -9,9 +9,10 @@ void messages_divert(bool (*take)(Message message)) {
 void message_print(Message message) {
     if (diversion && diversion(message))
         return;
+    message = message_printable(message);
     os_write_errors(text_format("nvcc-safe: %s %s: %s\n  fix: %s\n", message_severity(message),
-                                message_code(message), text_printable(message.text),
-                                text_printable(message.fix)));
+                                message_code(message), message.text,
+                                message_fix_lines(message, "    ")));
 }
 
 void messages_print(Messages messages) {

@@ -95,8 +95,9 @@ static bool run_steps(Planner *planner) {
         return plan_requested_compiler(planner) && plan_host(planner);
     return plan_requested_compiler(planner) && plan_coverage(planner) && plan_smoke(planner) &&
            plan_host(planner) && plan_targets(planner) && plan_specific_targets(planner) &&
-           plan_narrowing(planner) && plan_forwarding(planner) && plan_libraries(planner) &&
-           plan_old_source(planner) && plan_code_page(planner) && plan_path_workarounds(planner) &&
+           plan_older_arch(planner) && plan_narrowing(planner) && plan_thrust_names(planner) &&
+           plan_forwarding(planner) && plan_libraries(planner) && plan_old_source(planner) &&
+           plan_code_page(planner) && plan_path_workarounds(planner) &&
            plan_gpu_detection(planner) && plan_host_only_call(planner);
 }
 
@@ -116,6 +117,7 @@ Plan plan_build(const Call *call, const Job *job, const Settings *settings, cons
     planner.plan.gpu_gencodes = gencodes_for(planner.supports);
     if (job->mode != MODE_QUERY)
         plan_resources(&planner);
+    plan_launcher(&planner);
     plan_dependency_files(&planner);
     (void)plan_retry(&planner, (RetryOffer){.kind = RETRY_FRESH_FACTS});
     planner.plan.edits = with_host(&planner, planner.host);

@@ -17,7 +17,9 @@ bool plan_dialect(Planner *planner, HostCandidate candidate);         /* host/di
 bool plan_other_compiler(Planner *planner, HostCandidate *candidate); /* host/own_headers.c */
 bool plan_targets(Planner *planner);                                  /* targets/choose.c */
 bool plan_specific_targets(Planner *planner);                         /* targets/specific.c */
+bool plan_older_arch(Planner *planner);                               /* targets/older_arch.c */
 bool plan_narrowing(Planner *planner);                                /* targets/narrow.c */
+bool plan_thrust_names(Planner *planner);                             /* targets/thrust_names.c */
 bool plan_forwarding(Planner *planner);                               /* flags/forwarding.c */
 bool plan_libraries(Planner *planner);                                /* toolkit/libraries.c */
 bool plan_old_source(Planner *planner);                               /* flags/old_source.c */
@@ -26,4 +28,5 @@ bool plan_path_workarounds(Planner *planner);                         /* paths/w
 bool plan_gpu_detection(Planner *planner);                            /* targets/gpu_detection.c */
 bool plan_host_only_call(Planner *planner);                           /* targets/host_only.c */
 void plan_resources(Planner *planner);                                /* flags/threads.c */
+void plan_launcher(Planner *planner);                                 /* flags/launcher.c */
 void plan_dependency_files(Planner *planner);                         /* paths/dependencies.c */

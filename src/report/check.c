@@ -12,7 +12,7 @@ static void print_line(int indent, const char *text) {
 
 static void print_fix(const char *fix) {
     if (fix)
-        print_line(4, text_format("fix: %s", fix));
+        print_line(4, text_format("fix: %s", fix_printable(fix)));
 }
 
 static void print_target(const TargetFinding *finding) {

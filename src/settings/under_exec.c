@@ -38,9 +38,11 @@ void under_exec_join(void) {
         return;
     joined = (UnderExec){directory,
                          record_get(state, "profile"),
-                         record_number(state, "has_set_toolkit") != 0,
+                         record_get(state, "tree"),
+                         record_get(state, "root"),
+                         version_read(record_get(state, "pinned")),
                          record_number(state, "is_interactive") != 0,
-                         record_get(state, "command"),
+                         record_get(state, "arguments"),
                          NULL};
     EACH (const Field, field, state) {
         const char *name = text_after(field->name, VARIABLE_PREFIX);
@@ -52,9 +54,11 @@ void under_exec_join(void) {
 bool under_exec_save(UnderExec state, Record variables) {
     Record record = {0};
     record_add(&record, "profile", state.profile);
-    record_add_number(&record, "has_set_toolkit", state.has_set_toolkit);
+    record_add(&record, "tree", state.tree);
+    record_add(&record, "root", state.root);
+    record_add(&record, "pinned", version_text(state.pinned));
     record_add_number(&record, "is_interactive", state.is_interactive);
-    record_add(&record, "command", state.command);
+    record_add(&record, "arguments", state.arguments);
     EACH (const Field, variable, variables)
         record_add(&record, text_format(VARIABLE_PREFIX "%s", variable->name), variable->value);
     Buffer bytes = record_encode(record);

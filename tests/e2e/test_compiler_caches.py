@@ -10,7 +10,7 @@ import re
 import pytest
 
 import lab
-from machine import KERNEL
+from machine import KERNEL, reported
 from recipes import follow
 
 PAGE = "integration.md"
@@ -119,13 +119,16 @@ def test_ccache_outside(m, ccache):
     call = ("ccache", "nvcc-safe", "-MD", "-c", "k.cu")
     m.succeeds(*call)
     m.set(gpu_targets="9.0")
-    m.succeeds(*call)
-    assert "sm_90" not in m.images("k.o")
+    for _ in range(2):
+        m.succeeds(*call)
+    assert ccache() == 1 and "sm_90" in m.images("k.o")
 
+    m.env["CCACHE_DEPEND"] = "1"
+    assert "NVS120" in m.execute(*call).stderr
     follow(m, PAGE, "ccache in front of nvcc-safe")
     for _ in range(2):
         m.succeeds(*call)
-    assert ccache() == 2 and "sm_90" in m.images("k.o")
+    assert ccache() == 2
     m.set(gpu_targets="8.6")
     m.succeeds(*call)
     assert "sm_86" in m.images("k.o")
@@ -211,6 +214,8 @@ def test_doctor_reports_ccache_until_it_is_configured(m):
         return "NVS120" in m.run("doctor", *flags).stdout
 
     m.quick_toolkit()
+    assert not warns()
+    m.succeeds("ccache", "--set-config", "depend_mode=true")
     assert warns() and not warns("--safe-build-launcher=ccache")
     fix = m.run("doctor").stdout.split("instead, or run ")[1].splitlines()[0]
     assert fix in (lab.REPOSITORY / "docs" / PAGE).read_text()
@@ -225,3 +230,44 @@ def test_a_host_compiler_that_is_behind_ccache_too_is_still_the_one_that_runs(m)
     compiler = m.script("cached-g++", f'exec ccache {lab.gxx(11)} "$@"')
     assert m.builds("-ccbin", compiler, "-c", "k.cu").stderr == ""
     assert re.search(rb"GCC: \(.*?\) 11\.", (m.project / "k.o").read_bytes())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "front",
+    [
+        "ccache nvcc_wrapper",
+        "ccache compile-it",
+        "ccache env nvcc",
+        "links/nvcc_wrapper",
+        "ccache max_size=1G nvcc",
+    ],
+)
+def test_ccache_in_front_of_a_wrapper_stores_nothing_under_the_plain_command(m, ccache, front):
+    m.toolkit("13.2", pinned=False)
+    for name in ("nvcc_wrapper", "compile-it"):
+        m.script(name, 'nvcc "$@"')
+    if "=" in front:
+        (m.bin / "ccache").symlink_to(lab.part("ccache/bin/ccache"))
+    (m.project / "links").mkdir()
+    (m.project / "links/nvcc_wrapper").symlink_to(lab.system_program("ccache"))
+    words = [*front.split(), "-c", "k.cu", "-o", "k.o"]
+    for gpu in ("80", "90", "90"):
+        m.set(gpu_targets=gpu, gpu_driver="13.2")
+        assert "NVS" not in m.under_exec(*words).stderr
+        assert f"sm_{gpu}" in m.images("k.o")
+    assert ccache() == 1
+    m.succeeds(*words)
+    assert "sm_75" in m.images("k.o")
+
+
+@pytest.mark.slow
+def test_what_sccache_cannot_compile_is_compiled_without_it(m, sccache):
+    m.toolkit("13.5", "9.0", driver="13.5", pinned=False)
+    words = ["-c", "k.cu", "-o", "k.o"]
+    done = m.under_exec("sccache", "nvcc", "-gencode=arch=compute_80,code=sm_80", *words)
+    assert reported(done, "warnings") == [("NVS027", 1)] and m.images("k.o") == {"sm_80", "sm_90"}
+    assert reported(m.under_exec("sccache", "nvcc", *words), "warnings") == [("NVS125", 1)]
+
+    m.write("k.cu", "int typo = nope;\n")
+    assert reported(m.under_exec("sccache", "nvcc", *words, status=254), "warnings") == []

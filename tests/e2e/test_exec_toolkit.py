@@ -1,11 +1,12 @@
 """Under `exec`, the whole build uses one toolkit, and the host linker's outputs are checked."""
 
+import re
 import shutil
 
 import pytest
 
 import lab
-from machine import KERNEL, message, reported
+from machine import KERNEL, NVCC_SAFE, message, reported
 
 pytestmark = pytest.mark.slow
 
@@ -136,16 +137,12 @@ def test_a_host_link_of_objects_for_another_gpu_is_reported(m, linker):
 
 
 @pytest.mark.parametrize("linker", ["g++", "nvcc"])
-def test_a_link_that_mixes_two_toolkits_is_reported(m, linker):
+def test_a_link_that_mixes_two_toolkits_is_refused(m, linker):
     m.toolkit("12.9", pinned=False)
     m.write("host.cpp", PROPERTIES)
     runtime = f"-L{target('12.9')}/lib -lcudart" if linker == "g++" else ""
     script = f"nvcc -c k.cu && g++ -I$0/include -c host.cpp && {linker} host.o k.o {runtime}"
     assert m.under_exec("sh", "-c", script, target("12.9")).report["outputs"] == []
-    done = m.under_exec("sh", "-c", script, target("13.2"))
-    assert "host.o" in message(done, "warning", "NVS019")
-
-    m.set(toolkit_nvcc=home("12.9"))
     (m.project / "a.out").unlink()
     done = m.under_exec("sh", "-c", script, target("13.2"), status=1)
     assert reported(done, "outputs") == [("NVS019", 1)]
@@ -159,3 +156,153 @@ def test_links_with_no_cuda_in_them_are_untouched(m):
     plain = m.execute("sh", "-c", script)
     done = m.under_exec("sh", "-c", script, status=1)
     assert done.stderr.splitlines()[:-1] == plain.stderr.splitlines()
+
+
+COUNT = (
+    "__global__ void k() {}\nint count(const cudaDeviceProp &p) { return p.multiProcessorCount; }\n"
+)
+SHOW = """#include <cuda_runtime.h>
+#include <cstdio>
+int count(const cudaDeviceProp &);
+int main() { cudaDeviceProp p = {}; p.multiProcessorCount = 132; std::printf("%d", count(p)); }
+"""
+
+
+def headers(version):
+    return home(version) / "targets/x86_64-linux/include"
+
+
+@pytest.fixture
+def two_files(m):
+    """A struct that has another layout in CUDA 12 and 13 passes from m.cpp to c.cu."""
+    m.write("c.cu", COUNT)
+    m.write("m.cpp", SHOW)
+    m.write("plain.cpp", "int count();\nint main() {}\n")
+    return m.hide_system_places()
+
+
+def test_with_no_nvcc_on_path_a_makefile_keeps_its_default(m, two_files):
+    m.set(toolkit_search=home("13.2"))
+    m.write(
+        "Makefile",
+        f"CUDA_PATH ?= {home('12.4')}\napp:\n\t$(CUDA_PATH)/bin/nvcc -c c.cu\n"
+        "\tg++ -I$(CUDA_PATH)/targets/x86_64-linux/include m.cpp c.o -L$(CUDA_PATH)/lib "
+        "-lcudart_static -o app\n",
+    )
+    m.under_exec("make")
+    assert m.succeeds("./app").stdout == "132"
+
+
+def test_with_no_nvcc_on_path_the_administrators_link_is_used(m, two_files):
+    m.set(toolkit_search=home("13.2"))
+    (two_files / "usr/local/cuda").symlink_to(home("12.4"))
+    assert "release 12.4" in m.under_exec("nvcc", "--version").stdout
+    assert "release 12.4" in m.builds("--version").stdout
+
+
+def test_with_no_nvcc_on_path_a_variable_does_not_beat_the_link_in_silence(m, two_files):
+    (two_files / "usr/local/cuda").symlink_to(home("13.2"))
+    m.env["CUDA_HOME"] = str(home("12.4"))
+    lines = re.findall(r"export .*", m.run("-c", "c.cu").stderr)
+    for line, version in zip(lines, ["13.2", "12.4"], strict=True):
+        done = m.succeeds("sh", "-c", f"{line}; {NVCC_SAFE} -c c.cu; {NVCC_SAFE} --version")
+        assert f"release {version}" in done.stdout
+
+
+@pytest.mark.parametrize("last_compile", ["g++ -c h.cpp", "{nvcc} -c h.cpp"])
+def test_an_object_that_read_no_cuda_header_suits_any_toolkit(m, two_files, last_compile):
+    m.toolkit("13.2", pinned=False)
+    m.write("h.cpp", "#ifdef USE\n#include <cuda_runtime.h>\n#endif\nint main() {}\n")
+    m.under_exec("g++", "-DUSE", f"-I{headers('12.4')}", "-c", "h.cpp")
+    line = last_compile.format(nvcc=lab.nvcc("12.4"))
+    m.under_exec("sh", "-c", f"{line} && nvcc -c c.cu && nvcc h.o c.o")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "g++ $0 -include <(echo '#define Z 0') z.cpp -o z",
+        "clang++ $0 @<(echo -DZ=0) z.cpp -o z",
+        "g++ $0 -DZ=0 z.cpp --output z",
+        "echo '-o z' >in; echo @in >out; g++ $0 -DZ=0 z.cpp @out",
+        "(exec -a clang++ clang $0 -DZ=0 z.cpp -o z)",
+    ],
+)
+def test_watching_a_host_compile_does_not_change_it(m, line):
+    m.toolkit("13.2", pinned=False)
+    m.write("z.cpp", "#ifndef Z\n#define Z 1\n#endif\nint main() { return *new int(Z); }\n")
+    m.under_exec("bash", "-c", f"{line} && ./z", f"-I{headers('13.2')}")
+
+
+def test_a_gpu_that_needs_another_major_than_the_link_makes_the_user_choose(m, two_files):
+    m.set(toolkit_search=home("12.4"))
+    (two_files / "usr/local/cuda").symlink_to(home("13.2"))
+    m.set(gpu_targets="auto")
+    m.driver("6.1")
+    m.builds("c.cu", "m.cpp")
+    m.builds(f"-I{headers('12.4')}", "-c", "c.cu")
+    lines = re.findall(r"export .*", m.run("-c", "c.cu").stderr)
+    for line, images in zip(lines, ["sm_75", "sm_61"], strict=True):
+        m.succeeds("sh", "-c", f"{line}; {NVCC_SAFE} -c c.cu")
+        assert images in m.images("c.o")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "g++ -I{} -c m.cpp",
+        "ccache g++-12 -isystem {} -MMD -c m.cpp",
+        "CPATH={} clang++ -c m.cpp",
+        "echo -I{} >flags; c++ @flags -c m.cpp",
+        "ln -s {}/* /usr/local/include; exec $0 exec -- g++ -c m.cpp",
+    ],
+)
+def test_a_pin_refuses_a_host_file_that_reads_another_majors_headers(m, two_files, line):
+    m.toolkit("12.9")
+    (two_files / "usr/local/include").mkdir()
+    line = line.format(headers("13.2"))
+    done = m.under_exec("sh", "-c", line, NVCC_SAFE, status=1)
+    assert "m.cpp would be compiled with the headers of CUDA 13.2" in done.stderr
+    assert not (m.project / "m.o").exists()
+    m.under_exec("sh", "-c", line.replace("m.cpp", "plain.cpp").split("include; ")[-1], NVCC_SAFE)
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "g++ {cxx} m.cpp c.o {runtime}",
+        "g++ {cxx} -c m.cpp; ar rc libm2.a m.o; rm m.o; nvcc c.o -L. -lm2",
+        "g++ {cxx} -c m.cpp; nvcc c.cu m.o",
+        "g++ {cxx} -c m.cpp; nvcc -shared c.o -o libc2.so; g++ m.o -L. -lc2",
+    ],
+)
+def test_objects_of_two_majors_are_not_linked(m, two_files, link):
+    m.toolkit("12.4", pinned=False)
+    runtime = f"-L{home('12.4')}/lib -lcudart_static"
+    line = "nvcc -Xcompiler -fPIC -c c.cu; " + link.format(
+        cxx=f"-I{headers('13.2')}", runtime=runtime
+    )
+    done = m.under_exec("sh", "-c", line, status=1)
+    assert "mixes two toolkits" in done.report["outputs"][0]["text"]
+    assert not (m.project / "a.out").exists()
+
+    # A file that is only given the other toolkit's directory has nothing to disagree about.
+    m.write("m.cpp", "int main() {}\n")
+    m.under_exec("sh", "-c", line)
+
+
+def test_a_refused_link_stays_refused_when_it_is_all_that_is_left_to_do(m, two_files):
+    m.toolkit("12.4", pinned=False)
+    m.under_exec("nvcc", "-shared", "-Xcompiler=-fPIC", "c.cu", "-o", "libc2.so")
+    m.under_exec("g++", f"-I{headers('13.2')}", "-c", "m.cpp")
+    assert reported(m.under_exec("g++", "m.o", "libc2.so", status=1), "outputs") == [("NVS019", 1)]
+
+
+def test_each_line_that_settles_two_majors_works(m, two_files):
+    m.toolkit("12.4", pinned=False)
+    m.env["CUDA_HOME"] = str(home("13.2"))
+    lines = m.run("-c", "c.cu").stderr.splitlines()
+    assert lines[0].startswith("nvcc-safe: error NVS018") and len(lines) == 4
+    for line, release in zip(lines[2:], ("12.4", "13.2"), strict=True):
+        done = m.succeeds("sh", "-c", f"{line}; {NVCC_SAFE} -c c.cu && {NVCC_SAFE} --version")
+        assert f"release {release}" in done.stdout and done.stderr == ""

@@ -259,11 +259,13 @@ def test_a_warning_that_empties_the_kernel_is_called_what_it_is(m):
     both = "template <class T> __host__ __device__ T f(T a, T b)"
     m.write("c.cu", f"#include <algorithm>\n{both} {{ return std::max(a, b); }}\n{kernel}")
     warning = message(m.builds("-ptx", "c.cu"), "warning", "NVS162")
-    assert "c.cu(2)" in warning and "st.global" not in (m.project / "c.ptx").read_text()
-    m.succeeds("sh", "-c", f"{last_command(warning)}; {NVCC_SAFE} -ptx c.cu")
-    assert "st.global" in (m.project / "c.ptx").read_text()
+    assert "c.cu(2)" in warning and "st.global" in (m.project / "c.ptx").read_text()
 
     m.write("h.cu", f"int g(int);\n{both} {{ return g(a + b); }}\n{kernel}")
+    assert "k does nothing" in m.refuses("NVS162", "-c", "h.cu")
+    # This kernel never reaches the call.
+    kernel = "__global__ void k(int *p) { *p = f(p[1], 0); }\n"
+    m.write("h.cu", f"int g(int);\n{both} {{ return b ? g(a) : a; }}\n{kernel}")
     assert reported(m.under_exec("sh", "-c", "nvcc -c h.cu 2>&-"), "warnings") == [("NVS162", 1)]
     assert "NVS162" in m.succeeds("sh", "-c", f"{NVCC_SAFE} -c h.cu 2>&1").stdout
 

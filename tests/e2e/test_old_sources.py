@@ -38,7 +38,8 @@ def repaired(m, code, *arguments):
 
 
 def runs_on(m, source):
-    return len(m.logged(rf"^nvcc .*\b{source}\b"))
+    """Counts the compiles. A run that only preprocesses the source is cheap."""
+    return len(m.logged(rf"^nvcc (?!.* -E\b).*\b{source}\b"))
 
 
 @pytest.mark.parametrize(
@@ -142,23 +143,54 @@ def test_several_faults_in_one_file_cost_one_run_for_each_stage(m, with_nvtx):
     assert runs_on(m, "t.cu") == 5 and "sm_90a" in m.images("t.o")
 
 
-def test_in_a_large_build_only_the_first_file_fails(m):
-    m.toolkit("13.2", "8.6")
-    m.spy_on_nvcc()
-    m.write("common.h", "#include <cuda/std/utility>\n")
-    sources = {name: '#include <cstdio>\n#include "common.h"\n' for name in "abc"}
-    sources["guarded"] = '#ifdef NEVER\n#include "common.h"\n#endif\nvoid f() throw(int);\n'
-    sources["macro"] = '#define CCCL_IGNORE_DEPRECATED_CPP_DIALECT\n#include "common.h"\n'
-    for name, text in sources.items():
-        m.write(f"{name}.cpp", text)
-    call = f"{NVCC_SAFE} -std=c++14 -w -c $n.cpp -o $n.o"
-    build = f"for n in a b c guarded; do {call} || exit; done"
-    assert reported(m.under_exec("sh", "-c", build), "warnings") == [("NVS150", 3)]
-    assert [runs_on(m, f"{name}.cpp") for name in ("a", "b", "c", "guarded")] == [2, 1, 1, 1]
-    assert codes(m.run("-std=c++14", "-w", "-c", "macro.cpp", "-o", "macro.o")) == []
+def test_a_library_that_needs_the_nvtx_library_does_not_lose_it(m, with_nvtx):
+    m.write("o.cu", 'extern "C" int nvtxRangePop();\nvoid f() { nvtxRangePop(); }\n')
+    m.builds("-Xcompiler=-fPIC", "-c", "o.cu", "k.cu")
+    words = ["-shared", "o.o", "k.o", "-lnvToolsExt", "-o", "lib.so"]
+    assert "nvtxRangePop" in m.refuses("NVS151", *words)
+    link = f"nvcc --version && g++ -s {' '.join(words)}"
+    assert "nvtxRangePop" in m.under_exec("sh", "-c", link, status=1).stderr
+    assert not (m.project / "lib.so").exists()
+    m.builds("-shared", "o.o", "-o", "libo.so")
+    assert "libo.so calls" in m.refuses("NVS151", "-shared", "k.o", "-L.", "-lo", "-lnvToolsExt")
 
-    m.write("common.h", "void f() throw(int);\n")
-    assert codes(m.builds("-std=c++14", "-w", "-c", "b.cpp", "-o", "b.o")) == []
+
+def test_a_test_for_the_nvtx_library_gets_the_true_answer(m, with_nvtx):
+    m.write("probe.c", "int main(void) { return 0; }\n")
+    for compiler in ("gcc -g", "nvcc", "nvcc -x cu"):
+        line = f"nvcc --version && {compiler} probe.c -lnvToolsExt || exit 7"
+        m.under_exec("sh", "-c", line, status=7)
+
+
+def test_a_new_call_with_braces_or_null_does_not_select_an_old_overload(m):
+    m.toolkit("13.2", "8.6")
+    m.write(
+        "new.cpp",
+        """#include <cuda_runtime.h>
+#include <cstdio>
+extern "C" cudaError_t cudaMemPrefetchAsync(const void *, size_t, cudaMemLocation place, unsigned,
+                                            cudaStream_t) {
+    return cudaError_t(std::printf("%d.%d ", place.type, place.id));
+}
+extern "C" cudaError_t cudaMemAdvise(const void *, size_t, cudaMemoryAdvise, cudaMemLocation at) {
+    return cudaError_t(std::printf("%d.%d ", at.type, at.id));
+}
+extern "C" cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t, cudaGraphNode_t *,
+                                                           const cudaGraphEdgeData *, size_t count,
+                                                           unsigned flags) {
+    return cudaError_t(std::printf("%zu/%u ", count, flags));
+}
+int main() {
+    cudaMemPrefetchAsync(0, 0, 3, 0);
+    cudaMemPrefetchAsync(0, 0, {cudaMemLocationTypeHost}, 0);
+    cudaMemAdvise(0, 0, cudaMemAdviseSetAccessedBy, {cudaMemLocationTypeHost});
+    cudaStreamUpdateCaptureDependencies(0, 0, NULL, 5u);
+    cudaStreamUpdateCaptureDependencies(0, 0, 0, cudaStreamSetCaptureDependencies);
+}
+""",
+    )
+    m.builds("--cudart=none", "--no-device-link", "new.cpp")
+    assert m.succeeds("./a.out").stdout == "1.3 2.0 2.0 5/0 0/1 "
 
 
 @pytest.mark.parametrize(
@@ -236,7 +268,7 @@ def test_a_builds_own_macro_for_a_removed_function_is_kept(m, suffix):
     assert codes(m.builds("-DcudaThreadExit=cudaDeviceReset", "-c", f"t.{suffix}")) == ["NVS151"]
 
 
-def test_a_remembered_repair_spares_a_file_whose_header_may_solve_the_problem(m):
+def test_a_repair_of_one_file_does_not_reach_the_next(m):
     m.toolkit("13.2", "8.6")
     m.spy_on_nvcc()
     own = "#define cudaThreadSynchronize cudaDeviceSynchronize\n"
@@ -245,7 +277,7 @@ def test_a_remembered_repair_spares_a_file_whose_header_may_solve_the_problem(m)
     for name, header in (("a", "common.h"), ("b", "common.h"), ("c", "own.h")):
         m.write(f"{name}.cpp", f'#include "{header}"\n{THREAD}')
     found = [codes(m.builds("-c", f"{name}.cpp")) for name in "abc"]
-    assert found == [["NVS151"], ["NVS151"], []] and runs_on(m, "b.cpp") == 1
+    assert found == [["NVS151"], ["NVS151"], []] and runs_on(m, "b.cpp") == 2
     m.write("common.h", own)
     assert codes(m.builds("-c", "a.cpp")) == []
 

@@ -32,9 +32,14 @@ def run_with_fix(m, text, *arguments):
     return m.succeeds("sh", "-c", f'{line}; "$@"', "sh", NVCC_SAFE, *arguments)
 
 
+def run_with_setting(m, text, *arguments):
+    m.set(toolkit_nvcc=re.search("set toolkit.nvcc = (.*)", text)[1])
+    return m.builds(*arguments)
+
+
 def choose(m, version, plain):
     m.toolkit(plain, "8.6", pinned=False)
-    m.env["CUDA_HOME"] = str(home(version))
+    m.set(toolkit_nvcc=home(version))
 
 
 @pytest.fixture
@@ -47,11 +52,23 @@ def stand_ins(m):
     return roots
 
 
-def test_conflicting_variables_are_reported_once_and_the_fix_works(m, stand_ins):
+def test_variables_for_two_majors_are_refused_and_each_fix_works(m, stand_ins):
     m.env.update(CUDA_HOME=str(stand_ins["10.2"]), CUDA_PATH=str(stand_ins["11.0"]))
+    refusal = m.run("-c", "k.cu")
+    assert all(str(root) in message(refusal, "error", "NVS018") for root in stand_ins.values())
+    for line, version in zip(
+        re.findall("export .*", refusal.stderr), ["11.4", "10.2"], strict=True
+    ):
+        explained = json.loads(run_with_fix(m, line, "explain", "--json").stdout)
+        assert explained["messages"] == [] and version in explained["choices"]["toolkit"]["value"]
+    assert message_codes(m, "k.cu") == message_codes(m, "-ptx", "k.cu") == ["warning NVS018"]
+
+
+def test_variables_for_two_minors_are_reported_once_and_the_fix_works(m, stand_ins):
+    m.env.update(CUDA_HOME=str(stand_ins["11.0"]))
     before = m.builds("--safe-fingerprint")
     reported = message(m.builds("-c", "k.cu"), "warning", "NVS018")
-    assert all(str(root) in reported for root in stand_ins.values())
+    assert str(stand_ins["11.0"]) in reported and str(stand_ins["11.4"]) in reported
     assert codes(m.builds("-c", "k.cu")) == []
     after = m.builds("--safe-fingerprint")
     assert (before.stdout, before.stderr) == (after.stdout, after.stderr)
@@ -111,9 +128,9 @@ def test_directories_are_judged_by_the_runtime_in_them(m):
     }.items():
         explained = m.explain("k.cu", flag)
         (reported,) = explained["messages"]
-        assert (reported["severity"], reported["code"]) == ("warning", "NVS103")
-        assert f"of CUDA {release} in" in str(reported)
-        assert "12.9" in explained["choices"]["toolkit"]["value"]
+        severity = "warning" if "-L" in flag else "error"
+        assert (reported["severity"], reported["code"]) == (severity, "NVS103")
+        assert f"of CUDA {release} in" in str(reported) and "12.9" in str(reported)
     harmless = "-Isame/include -Lsame/lib -Icopy/include -Istatic/include/nccl -Lconda/lib"
     harmless += " -Lnvidia/cu12/lib -Lnvidia/cudnn/lib -Lstatic/lib/stubs -Imissing -Lk.cu"
     assert message_codes(m, "k.cu", *harmless.split()) == []
@@ -123,8 +140,14 @@ def test_headers_of_the_toolkit_that_we_did_not_choose_are_refused(m):
     choose(m, "12.9", plain="13.2")
     arguments = (f"-I{target('13.2')}/include", "-c", "k.cu")
     reported = m.refuses("NVS103", *arguments)
-    assert "chosen by CUDA_HOME" in reported
-    assert run_with_fix(m, reported, *arguments).stderr == ""
+    assert run_with_setting(m, reported, *arguments).stderr == ""
+
+
+def test_the_headers_of_a_call_settle_which_of_two_named_toolkits_it_means(m):
+    m.toolkit("13.2", "8.6", pinned=False)
+    m.env["CUDA_HOME"] = str(home("12.9"))
+    for version in ("12.9", "13.2"):
+        assert version in m.choice("toolkit", f"-I{target(version)}/include", "-c", "k.cu")
 
 
 def test_objects_with_the_headers_of_plain_nvcc_are_refused(m):
@@ -144,8 +167,8 @@ def test_objects_with_the_headers_of_plain_nvcc_are_refused(m):
     assert "error NVS019" in message_codes(m, "main.cpp", "-L.", "-Xlinker=-Bstatic,-lp,-Bdynamic")
 
     reported = m.refuses("NVS019", "main.cpp", "p.o")
-    assert "chosen by CUDA_HOME" in reported and not (m.project / "a.out").exists()
-    assert run_with_fix(m, reported, "main.cpp", "p.o").stderr == ""
+    assert not (m.project / "a.out").exists()
+    assert run_with_setting(m, reported, "main.cpp", "p.o").stderr == ""
 
 
 @pytest.mark.slow
@@ -157,7 +180,7 @@ def test_device_code_shows_its_toolkit_and_an_older_one_keeps_linking(m, code):
     choose(m, "12.9", plain="13.2")
     assert "compiled by CUDA 13.2" in m.refuses("NVS019", "13.2.o")
     m.env["PATH"] = f"{home('12.9')}/bin:{m.env['PATH']}"
-    m.env["CUDA_HOME"] = str(home("13.2"))
+    m.set(toolkit_nvcc=home("13.2"))
     assert "NVS019" not in codes(m.builds("12.9.o"))
 
 

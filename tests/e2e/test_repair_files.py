@@ -88,10 +88,15 @@ def test_only_the_file_that_holds_cuda_is_compiled_as_cuda(m):
     assert m.images("kernel.o") and not m.images("plain.o")
 
 
-def test_c_files_that_call_each_other_become_cuda_together(m):
+def test_a_c_file_stays_c_beside_one_that_is_compiled_as_cuda(m):
     m.write("kernel.c", KERNEL + "void launch(void) { add<<<1, 1>>>(0, 3, 4); }\n")
-    m.write("main.c", "void launch(void);\nint main(void) { launch(); }\n")
+    m.write("main.c", "void launch(void);\nint main(void) { launch(); return sizeof 'a'; }\n")
+    assert 'declare launch with extern "C"' in message(
+        m.run("kernel.c", "main.c"), "note", "NVS038"
+    )
+    m.write("kernel.c", KERNEL + 'extern "C" void launch(void) { add<<<1, 1>>>(0, 3, 4); }\n')
     assert codes(m.builds("kernel.c", "main.c")) == ["NVS038"]
+    assert m.execute("./a.out").returncode == 4
 
 
 def test_cxx_that_only_mentions_cuda_is_left_alone(m):

@@ -140,7 +140,7 @@ def test_a_file_that_needs_the_overlay_is_shared_until_a_header_or_a_tool_differ
     assert compiles(two, "-MD", "k.cu").cache == MISS
 
 
-def test_repaired_files_are_shared_whatever_each_machine_remembers(team):
+def test_repaired_files_are_shared(team):
     one, two = team
     context = "#include <cuda.h>\nint start(CUcontext *c) { return cuCtxCreate(c, 0, 0); }\n"
     cases = (

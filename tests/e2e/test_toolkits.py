@@ -23,7 +23,7 @@ def test_a_cuda_variable_pins_the_toolkit(m, name):
     m.toolkit("12.9", "6.1", pinned=False)
     m.env[name] = str(lab.nvcc("13.2").parent.parent)
     assert release(m) == "13.2"
-    assert "CUDA 12.9, which is installed" in m.refuses("NVS012", "-c", "k.cu")
+    assert "CUDA 12.9, which is installed" in m.refuses("NVS012", "k.cu")
 
 
 def test_a_stale_cuda_variable_does_not_stop_a_build(m):

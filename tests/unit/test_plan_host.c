@@ -27,7 +27,7 @@ TEST(a_failing_default_is_silently_replaced_by_the_newest_older_one) {
 
 TEST(the_trial_outranks_the_range) {
     World world = {.compilers = "g++-11 g++-13 g++-9", .broken = "g++-11"};
-    assert_string_equal(command(world, "k.cu"), "-ccbin g++-9 k.cu");
+    assert_string_equal(command(world, "k.cu"), "-ccbin g++-9 -std=c++17 k.cu");
     world = (World){.compilers = "g++-14 g++-13", .tolerated = "g++-14"};
     assert_string_equal(command(world, "-allow-unsupported-compiler k.cu"),
                         "-allow-unsupported-compiler k.cu");
@@ -35,7 +35,7 @@ TEST(the_trial_outranks_the_range) {
 
 TEST(the_closest_newer_compiler_is_tried_next_and_then_another_family) {
     World world = {.compilers = "g++-10 clang++-14 g++-13 g++-11", .broken = "g++-10"};
-    assert_string_equal(command(world, "k.cu"), "-ccbin g++-11 k.cu");
+    assert_string_equal(command(world, "k.cu"), "-ccbin g++-11 -std=c++14 k.cu");
     world = (World){.compilers = "g++-14 clang++-14 clang++-19 clang++-16"};
     assert_string_equal(command(world, "k.cu"), "-ccbin clang++-16 k.cu");
 }
@@ -60,9 +60,10 @@ TEST(plain_cxx_is_compiled_by_a_compiler_that_is_too_new_for_cuda) {
 
 TEST(a_failing_named_compiler_is_replaced_with_a_warning_and_not_repeated) {
     assert_string_equal(command(too_new, "-ccbin=g++-9 --compiler-bindir g++-16 k.cu"),
-                        "-ccbin g++-13 k.cu");
+                        "-ccbin g++-13 -std=c++20 k.cu");
     assert_has(plan_with(too_new, "-ccbin g++-16 k.cu").messages, "warning NVS032");
-    assert_string_equal(command(too_new, "-ccbin g++-9 k.cu"), "-ccbin g++-9 k.cu");
+    assert_string_equal(command(too_new, "-ccbin g++-9 -std=c++17 k.cu"),
+                        "-ccbin g++-9 -std=c++17 k.cu");
     assert_string_equal(command(too_new, "-ccbin g++-16 a.o"), "-ccbin g++-16 a.o");
     assert_string_equal(command(too_new, "-ccbin gone a.o"), "-ccbin g++-13 a.o");
 }

@@ -141,12 +141,12 @@ static const char *verdict(World world, const char *command_line, MessageCode co
 }
 
 TEST(variables_that_disagree_with_path_are_named_once) {
-    World world = {.toolkits = "13.2", .variables = "CUDA_HOME=12.9 CUDA_PATH=12.4"};
+    World world = {.toolkits = "12.0", .variables = "CUDA_HOME=12.9 CUDA_PATH=12.4"};
     assert_string_equal(chosen(world), "12.9");
     assert_has(messages(world),
                "warning NVS018: CUDA_HOME names CUDA 12.9 at /cuda-12.9, CUDA_PATH "
-               "names CUDA 12.4 at /cuda-12.4 and the first nvcc on PATH is CUDA 13.2");
-    assert_has(messages(world), ": export CUDA_HOME=/cuda-13.2 CUDA_PATH=/cuda-13.2");
+               "names CUDA 12.4 at /cuda-12.4 and the first nvcc on PATH is CUDA 12.0");
+    assert_has(messages(world), ": export CUDA_HOME=/cuda-12.0 CUDA_PATH=/cuda-12.0");
     assert_true(plan_on(world, "-c k.cu").plan.messages.items[0].once);
     world.toolkits = "-";
     assert_has(messages(world), ": export CUDA_PATH=/cuda-12.9");
@@ -160,6 +160,23 @@ TEST(variables_that_disagree_with_path_are_named_once) {
     world =
         (World){.toolkits = "13.2", .variables = "CUDA_HOME=12.9", .settings = "toolkit.nvcc=12"};
     assert_string_equal(verdict(world, "-c k.cu", NVS_TOOLKITS_DISAGREE), "");
+}
+
+TEST(two_majors_are_refused_where_objects_can_meet) {
+    World world = {.toolkits = "13.2", .variables = "CUDA_HOME=12.9"};
+    EACH_STRING (line, STRINGS("-c k.cu", "k.cu m.o", "-shared k.cu", "k.cu -lown", "-lib k.cu",
+                               "k.cu x.so", "-Xlinker -shared k.cu"))
+        assert_string_equal(verdict(world, line, NVS_TOOLKITS_DISAGREE), "error");
+    EACH_STRING (
+        line, STRINGS("k.cu m.cpp -lcublas -lm", "-ptx k.cu", "-E k.cu", "-I/cuda-12.9/i -c k.cu"))
+        assert_string_equal(verdict(world, line, NVS_TOOLKITS_DISAGREE), "warning");
+
+    Strings commands = plan_on(world, "-c k.cu").plan.messages.items[0].commands;
+    assert_string_equal(strings_join(commands, "\n"),
+                        "export CUDA_HOME=/cuda-13.2\nexport PATH=/cuda-12.9/bin:\"$PATH\"");
+    Planned follows_call = plan_on(world, "-I/cuda-13.2/i -c k.cu");
+    assert_int_equal(follows_call.plan.toolkit->version.major, 13);
+    assert_false(messages_have_error(follows_call.plan.messages));
 }
 
 TEST(every_spelling_of_a_directory_is_seen) {
@@ -180,21 +197,21 @@ TEST(every_spelling_of_a_directory_is_seen) {
                             "");
 }
 
-TEST(another_majors_directory_is_an_error_only_if_our_choice_caused_it) {
+TEST(another_majors_headers_are_refused_and_its_libraries_if_our_choice_caused_it) {
     static const struct {
         World world;
         const char *flags, *verdict;
     } cases[] = {
-        {{.toolkits = "13.2", .variables = "CUDA_HOME=12.9"}, "-I/cuda-13.2/i", "error"},
         {{.toolkits = "13.2", .variables = "CUDA_PATH=12.9"},
          "-I/cuda-12.4/i -L/cuda-13.0/l",
          "error"},
         {{.toolkits = "13.2 12.9", .settings = "toolkit.nvcc=12"}, "-I/cuda-13.2/i", "error"},
         {{.toolkits = "13.2 12.9", .settings = "gpu.targets=6.1"}, "-I/cuda-13.2/i", "error"},
-        {{.toolkits = "12.9"}, "-I/cuda-13.2/i", "warning"},
+        {{.toolkits = "12.9"}, "-I/cuda-13.2/i", "error"},
+        {{.toolkits = "12.9"}, "-L/cuda-13.2/l", "warning"},
         {{.toolkits = "12.4", .variables = "CUDA_HOME=12.9"}, "-I/cuda-12.4/i", "warning"},
-        {{.toolkits = "12.4", .variables = "CUDA_HOME=12.9"}, "-I/cuda-13.2/i", "warning"},
-        {{.toolkits = "-", .variables = "CUDA_HOME=12.9"}, "-I/cuda-13.2/i", "warning"},
+        {{.toolkits = "12.4", .variables = "CUDA_HOME=12.9"}, "-I/cuda-13.2/i", "error"},
+        {{.toolkits = "-", .variables = "CUDA_HOME=12.9"}, "-I/cuda-13.2/i", "error"},
         {{.toolkits = "13.2", .variables = "CUDA_HOME=12.9"},
          "-isystem /cuda-13.2/i -I/cuda-12.9/i",
          "warning"},
@@ -232,8 +249,8 @@ TEST(an_object_must_match_the_runtime_that_we_chose) {
         {"14.0", "13.2", "k.o:14.0", "error"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        World world = {.toolkits = cases[i].plain,
-                       .variables = text_format("CUDA_HOME=%s", cases[i].chosen),
+        World world = {.toolkits = text_format("%s %s", cases[i].plain, cases[i].chosen),
+                       .settings = text_format("toolkit.nvcc=%s", cases[i].chosen),
                        .objects = cases[i].objects};
         if (!text_equal(verdict(world, "a.o", NVS_FOREIGN_OBJECT), cases[i].verdict))
             fail_msg("%s: %s", cases[i].objects, plan_on(world, "a.o").messages);
@@ -241,14 +258,14 @@ TEST(an_object_must_match_the_runtime_that_we_chose) {
 }
 
 TEST(a_refused_link_names_the_member_the_cause_and_the_fix) {
-    World world = {.toolkits = "13.2",
-                   .variables = "CUDA_HOME=12.9",
+    World world = {.toolkits = "13.2 12.9",
+                   .settings = "toolkit.nvcc=12.9",
                    .objects = "+m.o:cudaMalloc +p.o:cudaGetDeviceProperties"};
     const char *text = text_after_first(plan_on(world, "lib.a").messages, "error NVS019");
     assert_has(text, "lib.a(p.o) calls cudaGetDeviceProperties");
-    assert_has(text, "chosen by CUDA_HOME");
-    assert_has(text, ": export CUDA_HOME=/cuda-13.2");
-    world.settings = "build.repair=off";
+    assert_has(text, "chosen by toolkit.nvcc");
+    assert_has(text, ": set toolkit.nvcc = /cuda-13.2");
+    world.settings = "toolkit.nvcc=12.9 build.repair=off";
     assert_string_equal(verdict(world, "lib.a", NVS_FOREIGN_OBJECT), "");
 }
 
@@ -275,8 +292,10 @@ int main(void) {
         cmocka_unit_test(a_declared_suffix_must_be_supported_too),
         cmocka_unit_test(queries_are_never_refused_for_a_gpu),
         cmocka_unit_test(variables_that_disagree_with_path_are_named_once),
+        cmocka_unit_test(two_majors_are_refused_where_objects_can_meet),
         cmocka_unit_test(every_spelling_of_a_directory_is_seen),
-        cmocka_unit_test(another_majors_directory_is_an_error_only_if_our_choice_caused_it),
+        cmocka_unit_test(
+            another_majors_headers_are_refused_and_its_libraries_if_our_choice_caused_it),
         cmocka_unit_test(an_object_must_match_the_runtime_that_we_chose),
         cmocka_unit_test(a_refused_link_names_the_member_the_cause_and_the_fix),
         cmocka_unit_test(an_ordinary_call_reads_no_object_and_looks_for_no_other_toolkit),

@@ -137,8 +137,8 @@ def test_a_project_keeps_the_toolkit_whose_headers_it_has(pc):
     assert pc.builds(rf'-I"{projects}\include" -c k.cu').stderr == ""
     pc.builds(rf'-L"{projects}\lib\x64" -dlink k.obj -o linked.obj')
     assert pc.object()[0] == pc.object("linked.obj")[0] == "cuda 1100"
-    done = pc.builds(rf'-I"{projects}\include" -c k.cu --safe-toolkit-nvcc=12.4')
-    assert codes(done) == ["NVS103"] and pc.object()[0] == "cuda 1204"
+    done = pc.run(rf'-I"{projects}\include" -c k.cu --safe-toolkit-nvcc=12.4')
+    assert codes(done) == ["NVS103"] and done.returncode == 1
 
 
 def test_msvc_flags_are_forwarded(pc):

@@ -4,10 +4,12 @@
 #include "os/process.h"
 #include "os/resources.h"
 #include "os/system.h"
+#include "process_tree.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -125,7 +127,8 @@ bool os_is_tamper_proof(const char *path) {
 
 /* flock() works over NFS too. */
 enum {
-    LONGEST_LOCK_PAUSE_MS = 100
+    LONGEST_LOCK_PAUSE_MS = 100,
+    PAUSES_PER_LOOK = 10, /* at the holder of the lock */
 };
 
 OsLock *os_lock(const char *path, int wait_seconds) {
@@ -133,8 +136,10 @@ OsLock *os_lock(const char *path, int wait_seconds) {
     if (descriptor < 0)
         return NULL;
     int64_t deadline_ms = clock_ms() + (int64_t)wait_seconds * 1000;
-    for (int pause_ms = 1; flock(descriptor, LOCK_EX | LOCK_NB) != 0;) {
-        if (errno != EWOULDBLOCK || clock_ms() >= deadline_ms) {
+    for (int pause_ms = 1, long_pauses = 0; flock(descriptor, LOCK_EX | LOCK_NB) != 0;) {
+        if (errno != EWOULDBLOCK || clock_ms() >= deadline_ms ||
+            (pause_ms >= LONGEST_LOCK_PAUSE_MS && ++long_pauses % PAUSES_PER_LOOK == 1 &&
+             process_holding_lock_is_stopped(descriptor))) {
             (void)close(descriptor);
             return NULL;
         }
@@ -152,6 +157,13 @@ void os_unlock(OsLock *lock) {
     /* A task forked since os_lock() shares the lock, so close() alone would not release it. */
     if (lock && flock(lock->descriptor, LOCK_UN) == 0)
         (void)close(lock->descriptor);
+}
+
+void os_defer_suspension(bool defers) {
+    sigset_t signals;
+    (void)sigemptyset(&signals);
+    (void)sigaddset(&signals, SIGTSTP);
+    (void)sigprocmask(defers ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
 }
 
 const char *os_read_locked(OsLock *lock) {

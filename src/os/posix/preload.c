@@ -22,6 +22,19 @@ static bool can_hold_library(const char *directory) {
     return !strpbrk(directory, PRELOAD_SEPARATORS "$");
 }
 
+Variables os_preload_variables(const char *directory) {
+    Strings libraries = STRINGS(os_nonempty_variable(PRELOAD_VARIABLE));
+    PUSH(libraries, os_path_join(directory, EXEC_LIBRARY));
+    const char *options = os_nonempty_variable(ASAN_VARIABLE);
+    Variables variables = {0};
+    PUSH(variables, (Variable){PRELOAD_VARIABLE, strings_join(libraries, ":")});
+    PUSH(variables, (Variable){EXEC_VARIABLE, directory});
+    if (!options || !strstr(options, ASAN_OPTION))
+        PUSH(variables,
+             (Variable){ASAN_VARIABLE, strings_join(STRINGS(ASAN_OPTION, options), ":")});
+    return variables;
+}
+
 bool os_preload_from(const char *directory, Variables *variables) {
     const EmbeddedFile *library = embedded_file(EXEC_LIBRARY);
     const char *path = os_path_join(directory, EXEC_LIBRARY);
@@ -29,14 +42,9 @@ bool os_preload_from(const char *directory, Variables *variables) {
         !os_create_file(path, library->text, library->size) ||
         !os_alias_self(os_path_join(directory, EXEC_PROGRAM)))
         return false;
-    const char *preloaded = os_nonempty_variable(PRELOAD_VARIABLE);
-    const char *options = os_nonempty_variable(ASAN_VARIABLE);
-    PUSH(*variables,
-         (Variable){PRELOAD_VARIABLE,
-                    strings_join(preloaded ? STRINGS(preloaded, path) : STRINGS(path), ":")});
-    if (!options || !strstr(options, ASAN_OPTION))
-        PUSH(*variables,
-             (Variable){ASAN_VARIABLE, strings_join(STRINGS(ASAN_OPTION, options), ":")});
+    Variables needed = os_preload_variables(directory);
+    EACH (const Variable, variable, needed)
+        PUSH(*variables, *variable);
     return true;
 }
 

@@ -1,11 +1,12 @@
 /* The library that `nvcc-safe exec` preloads into every process of a build. It is built apart and
  * embedded in the executable. It has two jobs whenever a process starts another:
  *
- *  - If the new program is nvcc or a linker, it starts nvcc-safe in its place.
+ *  - If the new program is a step of a CUDA build, it starts nvcc-safe in its place.
  *  - It puts itself back into an environment that has lost it, as SCons's and `env -i`'s have.
  *
  * These functions run after vfork() and in signal handlers, so they allocate on the stack alone. */
 #include "os/preload.h"
+#include "preload_steps.h"
 #include "preload_variables.h"
 
 #include <alloca.h>
@@ -22,9 +23,6 @@
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
-
-/* A new string that lasts until the calling function returns. */
-#define JOIN(a, b, c) join(alloca(strlen(a) + strlen(b) + strlen(c) + 1), a, b, c)
 
 typedef int Execute(const char *, char *const[], char *const[]);
 typedef int Spawn(pid_t *, const char *, const posix_spawn_file_actions_t *,
@@ -50,56 +48,11 @@ typedef struct {
     const posix_spawnattr_t *attributes;
 } Start;
 
-/* A `*` may stand at the start or at the end. A script named nvcc is not redirected: the real nvcc
- * behind it is, with the flags that the script adds. */
-static const char *const nvcc_names[] = {"nvcc", "nvcc.*", "nvcc-real", "nvcc_real", NULL};
-static const char *const linker_names[] = {"ld",       "*-ld", "*ld.bfd",  "*ld.gold", "*ld.lld",
-                                           "*ld.mold", "mold", "rust-lld", NULL};
-/* These must be given the final command, or they would return an object for other targets. */
-static const char *const cache_names[] = {"ccache", "sccache", NULL};
-/* These start nothing, and they are most of a build's processes, so they are spared the load. */
-static const char *const leaf_names[] = {"cc1", "cc1plus", "f951", "as", "*-as", NULL};
-
-static char *join(char *room, const char *a, const char *b, const char *c) {
-    (void)stpcpy(stpcpy(stpcpy(room, a), b), c);
-    return room;
-}
-
-static bool is_named(const char *path, const char *const *patterns) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    size_t length = strlen(name);
-    for (; *patterns; patterns++) {
-        const char *pattern = *patterns;
-        size_t fixed = strlen(pattern) - 1;
-        bool matches = strcmp(name, pattern) == 0;
-        if (pattern[0] == '*')
-            matches = length >= fixed && strcmp(name + length - fixed, pattern + 1) == 0;
-        else if (pattern[fixed] == '*')
-            matches = strncmp(name, pattern, fixed) == 0;
-        if (matches)
-            return true;
-    }
-    return false;
-}
-
 static size_t count_of(char *const *vector) {
     size_t count = 0;
     while (vector && vector[count])
         count++;
     return count;
-}
-
-static const char *value_in(const char *entry, const char *name) {
-    size_t length = strlen(name);
-    return strncmp(entry, name, length) == 0 && entry[length] == '=' ? entry + length + 1 : NULL;
-}
-
-static const char *variable(char *const *environment, const char *name, const char *if_unset) {
-    for (; environment && *environment; environment++)
-        if (value_in(*environment, name))
-            return value_in(*environment, name);
-    return if_unset;
 }
 
 static void find_next(void *function, const char *name) {
@@ -138,17 +91,6 @@ static int pass_on(Start start) {
                                                               start.environment);
 }
 
-/* `room` has space for PATH and the name. The name is returned as it is if nothing is found. */
-static const char *find_on_path(char *room, const char *path, const char *name) {
-    for (const char *end = path; *end; path = end + 1) {
-        end = strchrnul(path, ':');
-        (void)join(mempcpy(room, path, (size_t)(end - path)), end == path ? "./" : "/", name, "");
-        if (access(room, X_OK) == 0)
-            return room;
-    }
-    return name;
-}
-
 typedef enum {
     PROGRAM_OTHER, /* a script, or a file that cannot be read */
     PROGRAM_NATIVE,
@@ -170,25 +112,6 @@ static ProgramKind kind_of(const char *path) {
                    header.e_machine == ours->e_machine
                ? PROGRAM_NATIVE
                : PROGRAM_FOREIGN;
-}
-
-/* A build with no CUDA in it should not pay for a check of each link. */
-static bool may_link_cuda(const char *directory, char *const *arguments) {
-    for (; *arguments; arguments++)
-        if (**arguments == '@' || strstr(*arguments, "cudart"))
-            return true;
-    return access(JOIN(directory, "/", EXEC_LOG), F_OK) == 0;
-}
-
-/* The flag with which nvcc-safe takes this program's place, or NULL. */
-static const char *redirection(const char *directory, const char *path, char *const *arguments) {
-    if (!arguments || !arguments[0])
-        return NULL;
-    if (is_named(path, nvcc_names) ||
-        (is_named(path, cache_names) && arguments[1] && is_named(arguments[1], nvcc_names)))
-        return EXEC_NVCC_FLAG;
-    return is_named(path, linker_names) && may_link_cuda(directory, arguments) ? EXEC_LINKER_FLAG
-                                                                               : NULL;
 }
 
 /* If nvcc-safe cannot start, the build is better off with the program that it asked for. */
@@ -239,19 +162,16 @@ static int start_program(Start start) {
         return pass_on(start);
 
     /* The library is gone if this is a daemon that outlived the build, or one in a chroot. */
-    bool is_leaf = is_named(start.file, leaf_names);
+    bool is_leaf = is_leaf_program(start.file);
     bool is_live = is_leaf || access(self.dli_fname, R_OK) == 0;
-    const char *path = start.file;
-    if (!is_leaf && start.searches_path && !strchr(path, '/')) {
-        const char *list = variable(environ, "PATH", "/bin:/usr/bin");
-        path = find_on_path(alloca(strlen(list) + strlen(path) + sizeof "./"), list, path);
-    }
+    const char *path = !is_leaf && start.searches_path ? FIND_ON_PATH(start.file) : start.file;
     ProgramKind kind = is_leaf ? PROGRAM_OTHER : kind_of(path);
 
     const char *others = variable(old, PRELOAD_VARIABLE, "");
     const char *options = variable(old, ASAN_VARIABLE, "");
     others = without_self(JOIN(others, "", ""));
-    if (is_live && !is_leaf && kind != PROGRAM_FOREIGN)
+    if (is_live && !is_leaf && kind != PROGRAM_FOREIGN &&
+        !lists_libraries(path, start.arguments, old))
         others = JOIN(others, *others ? ":" : "", self.dli_fname);
     if (is_live && !strstr(options, ASAN_OPTION))
         options = JOIN(ASAN_OPTION, *options ? ":" : "", options);
@@ -261,8 +181,9 @@ static int start_program(Start start) {
     change_environment(entries, old, changes);
     start.environment = entries;
 
-    const char *flag =
-        is_live && kind == PROGRAM_NATIVE ? redirection(directory, path, start.arguments) : NULL;
+    const char *flag = is_live && kind == PROGRAM_NATIVE
+                           ? redirection(directory, path, start.arguments, old)
+                           : NULL;
     return flag && access(path, X_OK) == 0 ? redirect(start, directory, flag, path)
                                            : pass_on(start);
 }
@@ -280,7 +201,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments) {
     if (!gnu_get_libc_version || !path ||
         strcmp(variable(environ, EXEC_VARIABLE, ""), directory) != 0)
         return;
-    const char *flag = redirection(directory, path, arguments);
+    const char *flag = redirection(directory, path, arguments, environ);
     if (flag && kind_of(path) == PROGRAM_NATIVE &&
         access(JOIN(directory, "/", EXEC_PROGRAM), X_OK) == 0)
         (void)redirect((Start){"", arguments, environ, .spawns = false}, directory, flag, path);

@@ -5,6 +5,7 @@
 #include "lifetime.h"
 #include "orphans.h"
 #include "os/files.h"
+#include "os/resources.h"
 #include "os/system.h"
 #include "process_tree.h"
 
@@ -32,7 +33,7 @@ typedef struct {
     Channel output, errors;
     bool merged; /* both streams go to `output` */
     Processes earlier_children;
-    int oom_kills; /* the system's count of OOM kills when we first read it, or -1 */
+    int oom_kills; /* os_memory_kills() when we first read it, or -1 */
     struct rusage usage;
     int64_t next_stop_check_ms;
 } Child;
@@ -108,8 +109,12 @@ static void exec_child(const Child *child, char **words, char **environment, con
     (void)sigprocmask(SIG_SETMASK, mask, NULL);
 
     int source = input ? open(input, O_RDONLY | O_CLOEXEC) : -1;
-    if ((!input || source >= 0) && redirect(source, STDIN_FILENO) &&
-        redirect(child->output.write_end, STDOUT_FILENO) &&
+    const char *output = child->command.output;
+    int sink = output ? open(output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)
+                      : child->output.write_end;
+    const char *directory = child->command.directory;
+    if ((!directory || chdir(directory) == 0) && (!input || source >= 0) &&
+        (!output || sink >= 0) && redirect(source, STDIN_FILENO) && redirect(sink, STDOUT_FILENO) &&
         redirect(child->merged ? child->output.write_end : child->errors.write_end, STDERR_FILENO))
         (void)execve(child->command.path ? child->command.path : words[0], words, environment);
 }
@@ -195,12 +200,6 @@ static void kill_child(const Child *child) {
     (void)kill(child->command.kind == CHILD_PROBE ? -child->id : child->id, SIGKILL);
 }
 
-static int oom_kills(void) {
-    Buffer counters;
-    (void)os_read_file("/proc/vmstat", 1 << 20, &counters);
-    return text_number(text_after_first(buffer_text(counters), "\noom_kill "));
-}
-
 /* Waits for output or a signal, and reads the output. Returns false if the wait timed out. */
 static bool poll_child(Child *child, int wait_ms) {
     struct pollfd watched[] = {
@@ -214,14 +213,34 @@ static bool poll_child(Child *child, int wait_ms) {
     return events != 0;
 }
 
+/* A shell with job control has a process group of its own, so its `suspend` stops only itself. The
+ * shell that started us would then wait forever, for a terminal that nobody reads. */
+static void stop_with_child(pid_t child) {
+    pid_t group = getpgid(child);
+    if (group == getpgrp())
+        return;
+    int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC | O_NOCTTY);
+    if (tcgetpgrp(terminal) == group || tcgetpgrp(terminal) == getpgrp()) {
+        (void)kill(0, SIGTSTP);
+        /* After `bg`, the system stops us here again, until `fg` gives us the terminal. */
+        if (tcgetpgrp(terminal) != group)
+            (void)tcsetpgrp(terminal, group);
+        (void)kill(-group, SIGCONT);
+    }
+    channel_close(&terminal);
+}
+
 /* We must also reap the orphans of a user's program, or it would see them as still running. */
 static bool has_ended(Child *child, int *status) {
-    pid_t wait_for = child->command.kind == CHILD_PROGRAM ? -1 : child->id;
-    pid_t ended = 0;
-    do
-        ended = wait4(wait_for, status, WNOHANG, &child->usage);
-    while (ended > 0 && ended != child->id);
-    return ended != 0;
+    ChildKind kind = child->command.kind;
+    for (;;) {
+        pid_t ended = wait4(kind == CHILD_PROGRAM ? -1 : child->id, status,
+                            WNOHANG | (kind == CHILD_JOB ? WUNTRACED : 0), &child->usage);
+        if (ended == child->id && WIFSTOPPED(*status))
+            stop_with_child(child->id);
+        else if (ended <= 0 || ended == child->id)
+            return ended != 0;
+    }
 }
 
 /* The killing is repeated, since nvcc may have been between two steps. A job is left alone once the
@@ -268,7 +287,7 @@ static bool ends_by(Child *child, int64_t deadline_ms, int *status, Outcome *out
          * slow to read, so it is read only once the child is quiet. */
         if (!poll_child(child, left_ms < POLL_INTERVAL_MS ? (int)left_ms : POLL_INTERVAL_MS) &&
             child->oom_kills < 0)
-            child->oom_kills = oom_kills();
+            child->oom_kills = os_memory_kills();
     }
 }
 
@@ -290,7 +309,7 @@ static void await(Child *child, Outcome *outcome) {
     }
     record_usage(&child->usage, outcome);
     outcome->memory_ran_out =
-        !outcome_ok(*outcome) && child->oom_kills >= 0 && oom_kills() > child->oom_kills;
+        !outcome_ok(*outcome) && child->oom_kills >= 0 && os_memory_kills() > child->oom_kills;
     if (is_program && (outcome->end == END_TIMED_OUT || os_interrupted()))
         orphans_kill(child->earlier_children, clock_ms() + wait_ms);
 }

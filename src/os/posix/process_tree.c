@@ -3,12 +3,16 @@
 
 #include "os/files.h"
 #include "os/resources.h"
+#include "os/system.h"
 
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
-    PROC_BYTE_LIMIT = 1 << 16
+    PROC_BYTE_LIMIT = 1 << 20,
+    ANCESTOR_LIMIT = 4,
 };
 
 typedef struct {
@@ -85,4 +89,31 @@ void process_tree_kill_leaves(pid_t root) {
         if (!process->has_children)
             (void)kill(process->id, SIGKILL);
     memory_release(mark);
+}
+
+int os_ancestor_running(const char *name, const char **path) {
+    int id = (int)getppid();
+    for (int depth = 0; id > 1 && depth < ANCESTOR_LIMIT; depth++, id = parent_of(id)) {
+        *path = os_real_path(text_format("/proc/%d/exe", id));
+        if (*path && text_equal(os_path_name(*path), name))
+            return id;
+    }
+    return 0;
+}
+
+/* A line reads "1: FLOCK ADVISORY WRITE PID MAJOR:MINOR:INODE 0 EOF". The device is not compared,
+ * because Btrfs and overlays report another one to stat(). */
+bool process_holding_lock_is_stopped(int descriptor) {
+    MemoryMark mark = memory_mark();
+    struct stat status;
+    Buffer locks = {0};
+    if (fstat(descriptor, &status) == 0)
+        (void)os_read_file("/proc/locks", PROC_BYTE_LIMIT, &locks);
+    bool is_stopped = false;
+    EACH_STRING (line, text_split(buffer_text(locks), "\n"))
+        if (strstr(line, text_format(":%ju ", (uintmax_t)status.st_ino)))
+            is_stopped |= strstr(read_proc(text_number(text_after_first(line, "WRITE ")), "status"),
+                                 "\nState:\tT") != NULL;
+    memory_release(mark);
+    return is_stopped;
 }

@@ -105,6 +105,19 @@ int os_available_megabytes(void) {
     return (int)(spare >> 20) + 1;
 }
 
+int os_memory_kills(void) {
+    bool is_version_1 = false;
+    Strings groups = cgroups_for("memory", &is_version_1);
+    const char *count = NULL;
+    /* A container sees its own group as the root, whatever path /proc gives. */
+    EACH_STRING (group, STRINGS(LAST(groups), groups.items[0])) {
+        const char *events =
+            read_text(group, is_version_1 ? "memory.oom_control" : "memory.events");
+        count = count ? count : text_after_first(events, "\noom_kill ");
+    }
+    return text_number(count);
+}
+
 int os_process_id(void) {
     return (int)getpid();
 }

@@ -140,3 +140,7 @@ uint64_t os_free_bytes(const char *directory) {
                ? available.QuadPart
                : UINT64_MAX;
 }
+
+void os_defer_suspension(bool defers) {
+    (void)defers;
+}

@@ -14,6 +14,11 @@ bool os_preload_from(const char *directory, Variables *variables) {
     return false;
 }
 
+Variables os_preload_variables(const char *directory) {
+    (void)directory;
+    return (Variables){0};
+}
+
 void os_stop_preloading(void) {
 }
 

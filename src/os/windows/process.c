@@ -81,6 +81,9 @@ static bool open_streams(Child *child, Outcome *outcome) {
         kind == CHILD_PROBE || stdout_is_stderr()
             ? streams->hStdOutput
             : open_channel(&child->errors, (HeldStream){outcome, .is_stderr = true});
+    if (child->command.output)
+        streams->hStdOutput = make_inheritable(CreateFileW(
+            wide_path(child->command.output), GENERIC_WRITE, 0, NULL, CREATE_ALWAYS, 0, NULL));
     return streams->hStdOutput && streams->hStdError;
 }
 
@@ -116,7 +119,8 @@ static bool start(Child *child) {
                   (command.kind == CHILD_PROGRAM ? CREATE_DEFAULT_ERROR_MODE : 0);
     PROCESS_INFORMATION started;
     if (!CreateProcessW(wide(program), wide(command_line_join(command.words)), NULL, NULL, TRUE,
-                        flags, environment_block(command.environment), directory_for(command.kind),
+                        flags, environment_block(command.environment),
+                        command.directory ? wide(command.directory) : directory_for(command.kind),
                         &child->streams, &started))
         return false;
     child->process = started.hProcess;

@@ -31,6 +31,16 @@ OsUsage os_usage_of(const OsProcesses *all, int root) {
     return (OsUsage){0};
 }
 
+int os_memory_kills(void) {
+    return 0;
+}
+
+int os_ancestor_running(const char *name, const char **path) {
+    (void)name;
+    (void)path;
+    return 0;
+}
+
 int os_process_id(void) {
     return (int)GetCurrentProcessId();
 }

@@ -269,7 +269,7 @@ static bool differs_from_device(const Planner *planner, AbiDifference difference
 }
 
 /* An ABI flag is refused if only our rewriting would pass it to the host compiler. If plain nvcc
- * would pass it on, it gets a warning, because the build would complete without us. */
+ * would pass it on, it gets a warning, and the review looks for what it would change. */
 static void check_abi_flag(const Forwarder *forwarder, const AbiFlag *flag) {
     Planner *planner = forwarder->planner;
     bool is_forwarded_by_us = false;
@@ -280,12 +280,9 @@ static void check_abi_flag(const Forwarder *forwarder, const AbiFlag *flag) {
         return; /* only the linker gets it */
     const char *language = compiles_host_source_as_cuda(planner->job) ? "-x cu " : "";
 
-    const char *text = text_format("%s changes %s in host code but not in device code, so the two "
-                                   "would misread the data that they share",
-                                   flag->word, flag->rule->subject);
-    const char *fix = text_format("remove %s", flag->word);
-    if (flag->rule->alternative)
-        fix = text_format("%s, and %s", fix, flag->rule->alternative);
+    const char *text = abi_flag_fault(flag);
+    const char *fix = abi_flag_fix(flag);
+    PUSH(planner->plan.abi_flags, *flag);
     if (is_forwarded_by_us || *language)
         plan_refuse(
             planner, NVS_ABI_FLAG, text,

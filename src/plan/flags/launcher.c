@@ -3,6 +3,7 @@
  * hashes the files that -MD lists, which come from every pass. */
 #include "plan/flags/launcher.h"
 
+#include "../steps.h"
 #include "os/system.h"
 #include "plan/host/compilers.h"
 
@@ -116,4 +117,33 @@ void ccache_rewrite(Rewritten *rewritten, const char *prepended, const char *app
     /* Without this, ccache silently turns the depend mode off. */
     PUSH(*environment, (Variable){"CCACHE_CPP2", "1"});
     PUSH(*environment, (Variable){"CCACHE_NOCPP2", NULL});
+}
+
+/* sccache replays nvcc's steps, and loses a cubin if one virtual arch gives two. */
+static bool sccache_can_build(Gencodes gencodes) {
+    Archs seen = {0};
+    EACH (const Gencode, gencode, gencodes) {
+        if (gencode->kind != IMAGE_MACHINE_CODE)
+            continue;
+        if (archs_contain(seen, gencode->from))
+            return false;
+        archs_insert(&seen, gencode->from);
+    }
+    return true;
+}
+
+/* A compiler cache is not used for a call that it cannot cache safely. */
+void plan_launcher(Planner *planner) {
+    const char *launcher = planner->settings->values[SETTING_BUILD_LAUNCHER].text;
+    LauncherKind kind = launcher_kind(launcher);
+    planner->plan.uses_launcher = *launcher != 0;
+    if (kind == LAUNCHER_OTHER)
+        return;
+    RetryOffer offer = {RETRY_WITHOUT_LAUNCHER, NVS_LAUNCHER_FAILED,
+                        text_format("running nvcc without %s", os_path_name(launcher)),
+                        text_format("update %s, or build without it", os_path_name(launcher))};
+    planner->plan.uses_launcher =
+        call_is_cacheable(planner->call, planner->job, planner->plan.toolkit) &&
+        (kind != LAUNCHER_SCCACHE || sccache_can_build(planner->gencodes)) &&
+        !plan_retry(planner, offer);
 }

@@ -13,9 +13,18 @@ static void raise_standard(Planner *planner) {
         planner, (RetryOffer){RETRY_NEWER_STANDARD, .action = "compiling it with -std={value}"});
     if (standards.count == 0)
         return;
+    planner->plan.dialect = LAST(standards);
     const char *flag = text_format("-std=%s", LAST(standards));
     edits_drop_role(&planner->extras, planner->call, ROLE_DIALECT);
-    PUSH(planner->extras.added, flag);
+    /* C++17 would allocate an over-aligned type with another operator than the one with which the
+     * other files free it. This comes first, so that the build's own flag overrides it. */
+    const char *same_new =
+        planner->call->traits->uses_msvc ? "/Zc:alignedNew-" : "-fno-aligned-new";
+    Strings added = STRINGS(flag, flag_for_host(same_new));
+    EACH_STRING (other, planner->extras.added)
+        if (!text_starts_with(other, "-std="))
+            PUSH(added, other);
+    planner->extras.added = added;
     EACH (const Arg, arg, planner->call->args)
         if (arg->role == ROLE_HOST_OPTIONS && strstr(arg->value, "-std="))
             strings_add_new(&planner->extras.appended, flag_for_host(flag));

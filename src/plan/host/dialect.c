@@ -1,4 +1,5 @@
-/* nvcc ignores -std if the host compiler is too old for that dialect. */
+/* The C++ standard of a call. nvcc ignores -std if the host compiler is too old for it, and with no
+ * -std each compiler has a default of its own. */
 #include "../steps.h"
 #include "base/embedded.h"
 
@@ -7,12 +8,14 @@
 typedef struct {
     const char *dialect;
     Version gcc, clang;
+    int gcc_default, clang_default; /* the first major version that has it as its default */
 } Floor;
 
 /* The oldest compilers with which nvcc accepts each dialect. */
 static const Floor floors[] = {
-    {"c++11", {4, 7}, {3, 3}},   {"c++14", {5, 0}, {3, 8}},   {"c++17", {7, 0}, {8, 0}},
-    {"c++20", {10, 0}, {11, 0}}, {"c++23", {14, 0}, {18, 0}},
+    {"c++11", {4, 7}, {3, 3}, 0, 0},   {"c++14", {5, 0}, {3, 8}, 6, 6},
+    {"c++17", {7, 0}, {8, 0}, 11, 16}, {"c++20", {10, 0}, {11, 0}, 16, 0},
+    {"c++23", {14, 0}, {18, 0}, 0, 0},
 };
 
 static const Floor *floor_of(const char *dialect) {
@@ -37,6 +40,50 @@ static bool toolkit_lacks(const Toolkit *toolkit, const char *dialect) {
     return !newest || strcmp(dialect, newest) > 0;
 }
 
+/* The standard that the compiler gives this call. NULL if it is unknown, or older than C++11. */
+static const char *dialect_with(const Job *job, const Compiler *compiler) {
+    const Floor *asked = floor_of(job->dialect);
+    if (job->dialect && (!asked || !is_below(compiler, asked)))
+        return job->dialect;
+    if (!job->dialect && job->dialect_flags.count > 0)
+        return NULL;
+    const char *dialect = NULL;
+    for (const Floor *floor = floors; floor < floors + COUNT_OF(floors); floor++) {
+        int since = compiler->family == FAMILY_GCC     ? floor->gcc_default
+                    : compiler->family == FAMILY_CLANG ? floor->clang_default
+                                                       : 0;
+        dialect = since != 0 && compiler->version.major >= since ? floor->dialect : dialect;
+    }
+    return dialect;
+}
+
+/* The build's C++ files go on using the requested compiler, so its replacement must give a CUDA
+ * file the same standard as those get. Where it cannot, the file is reviewed after it is compiled.
+ */
+static bool keep_default_dialect(Planner *planner, HostCandidate candidate) {
+    const Job *job = planner->job;
+    Plan *plan = &planner->plan;
+    plan->dialect = dialect_with(job, candidate.compiler);
+    plan->build_dialect =
+        job->dialect ? plan->dialect : dialect_with(job, planner->facts->requested_compiler);
+    const Floor *usual = floor_of(plan->build_dialect);
+    if (!usual || !plan->dialect || text_equal(plan->dialect, usual->dialect) ||
+        !(job->has_cuda_source || job->has_other_source) || is_below(candidate.compiler, usual) ||
+        toolkit_lacks(plan->toolkit, usual->dialect))
+        return true;
+
+    const char *flag = text_format("-std=%s", usual->dialect);
+    Strings flags = trial_flags(job);
+    PUSH(flags, flag);
+    if (!try_candidate(planner, &candidate, flags))
+        return false;
+    if (candidate.trial->result == TRIAL_PASSED) {
+        PUSH(planner->extras.added, flag);
+        plan->dialect = usual->dialect;
+    }
+    return true;
+}
+
 static const char *release_name(Version version) {
     return version.minor ? version_text(version) : text_format("%d", version.major);
 }
@@ -45,6 +92,8 @@ static const char *release_name(Version version) {
  * requested compiler. So the newer one is used only in a retry, if the source fails. */
 bool plan_dialect(Planner *planner, HostCandidate candidate) {
     const Job *job = planner->job;
+    if (!keep_default_dialect(planner, candidate))
+        return false;
     const Floor *floor = floor_of(job->dialect);
     if (!floor || !is_below(candidate.compiler, floor) || !job->has_input ||
         job->compiler_test == COMPILER_TEST_FEATURE || repair_is(planner, KEYWORD_OFF) ||
@@ -75,11 +124,13 @@ bool plan_dialect(Planner *planner, HostCandidate candidate) {
     if (job->has_cuda_source || job->has_other_source)
         plan_warn(planner, NVS_DIALECT_IGNORED, fault, fix);
     if (newer.trial && compiler_may_be_replaced(planner) &&
-        plan_retry(
-            planner,
-            (RetryOffer){RETRY_NEWER_COMPILER, NVS_COMPILER_REPLACED,
-                         text_format("using %s", candidate_label(newer)),
-                         text_format("%s for the whole build, and link with that compiler", fix)}))
+        plan_retry(planner,
+                   (RetryOffer){
+                       RETRY_NEWER_COMPILER, NVS_COMPILER_REPLACED,
+                       text_format("using %s", candidate_label(newer)),
+                       text_format("%s for the whole build, and link with that compiler", fix)})) {
         planner->host = candidate_edits(planner, newer);
+        planner->plan.dialect = job->dialect;
+    }
     return true;
 }

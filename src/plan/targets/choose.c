@@ -22,12 +22,26 @@ static bool let_nvcc_reject(Planner *planner, const PrunedTargets *pruned) {
                           "nvcc will reject these targets, and the build needs to see that error");
 }
 
+/* The rejected entry whose code the GPUs would have run: the newest that is not above them. */
+static Arch replaced_entry(const Planner *planner, const PrunedTargets *pruned) {
+    Archs rejected = {0};
+    EACH (const Gencode, gencode, planner->job->asked.gencodes)
+        if (archs_contain(pruned->rejected, gencode->from))
+            archs_insert(&rejected, arch_plain(gencode->from));
+    Targets targets = spec_targets(&planner->spec, planner->plan.toolkit);
+    Arch entry = rejected.count > 0 ? rejected.items[0] : (Arch){0};
+    EACH (const Arch, arch, rejected)
+        if (targets.count > 0 && arch->sm <= LAST(targets).arch.sm)
+            entry = *arch;
+    return entry;
+}
+
 static bool replace_list(Planner *planner, const PrunedTargets *pruned) {
     Archs archs = supported_archs(planner->supports);
     const char *instead = archs.count > 0 ? archs_phrase(archs) : "nvcc's default";
     if (plan_repair(planner, NVS_STALE_TARGET, pruned_fault(planner, pruned),
                     text_format("building for %s instead", instead), pruned_fix(pruned)))
-        return plan_unspecified_targets(planner, pruned->edits);
+        return plan_unspecified_targets(planner, pruned->edits, replaced_entry(planner, pruned));
     return leave_as_asked(planner, "the build lists its own targets");
 }
 
@@ -80,6 +94,15 @@ static void offer_linkable_targets(Planner *planner, const TargetAdditions *adde
     planner->keeps_listed_targets = false;
 }
 
+/* CMake repeats the targets that we chose in its test, if the project asks for none. */
+static bool may_be_our_list(const Planner *planner) {
+    Archs ours = virtual_archs(gencodes_for(planner->supports));
+    EACH (const Gencode, gencode, planner->gencodes)
+        if (!archs_contain(ours, gencode->from))
+            return false;
+    return planner->job->built_by == BUILT_BY_CMAKE && planner->plan.toolkit->archs.count > 0;
+}
+
 static bool repair_list(Planner *planner, const PrunedTargets *pruned) {
     TargetAdditions added;
     if (!find_target_additions(planner, pruned, &added))
@@ -89,10 +112,12 @@ static bool repair_list(Planner *planner, const PrunedTargets *pruned) {
     bool is_changed = all.replaced.count + all.added.count > 0;
     bool is_repaired = is_changed && propose_repair(planner, pruned, &added, all.added);
     report_not_added(planner, &added);
-    /* CMake repeats the targets that we chose in its test; the project never asked for them. */
-    if (!is_changed && planner->job->built_by == BUILT_BY_CMAKE &&
-        plan_old_intrinsics(planner, without_target_flags(planner)))
-        return true;
+    if (!is_changed && may_be_our_list(planner)) {
+        planner->plan.substitution = (ArchSubstitution){virtual_archs(planner->gencodes),
+                                                        default_arch(planner->plan.toolkit), true};
+        if (plan_old_intrinsics(planner, without_target_flags(planner)))
+            return true;
+    }
     planner->keeps_listed_targets = is_repaired || pruned->edits.replaced.count == 0;
     if (!is_repaired)
         return leave_as_asked(planner, "the build lists its own targets");
@@ -109,6 +134,9 @@ static bool repair_list(Planner *planner, const PrunedTargets *pruned) {
     }
     if (added.skipped_object && added.replacements.count > 0 && !planner->job->has_cuda_source)
         offer_linkable_targets(planner, &added);
+    if (pruned->removed.count > 0)
+        planner->plan.substitution = (ArchSubstitution){
+            virtual_archs(added.replacements), .original = replaced_entry(planner, pruned)};
     EACH (const Gencode, gencode, added.replacements)
         gencodes_add(&planner->gencodes, *gencode);
     EACH (const Gencode, gencode, added.additions)
@@ -124,7 +152,7 @@ bool plan_targets(Planner *planner) {
         return plan_choose(planner, TOPIC_TARGETS, "as written", planner->call->why_unreadable,
                            "the build");
     if (!asked->origin)
-        return plan_unspecified_targets(planner, (Edits){0});
+        return plan_unspecified_targets(planner, (Edits){0}, (Arch){0});
 
     PrunedTargets pruned = prune_targets(planner);
     planner->gencodes = pruned.gencodes;
@@ -137,7 +165,7 @@ bool plan_targets(Planner *planner) {
         if (is_stale && propose_repair(planner, &pruned, NULL, (Strings){0}))
             edits = pruned.edits;
         edits_drop_role(&edits, planner->call, ROLE_ARCH);
-        return plan_unspecified_targets(planner, edits);
+        return plan_unspecified_targets(planner, edits, (Arch){0});
     }
     return is_stale && pruned.gencodes.count == 0 ? replace_list(planner, &pruned)
                                                   : repair_list(planner, &pruned);

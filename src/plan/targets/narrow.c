@@ -93,6 +93,18 @@ static Gencodes entries_in_use(const Planner *planner, Targets targets) {
     return kept;
 }
 
+/* nvcc takes the host's half of each kernel from the newest virtual arch that it compiles. */
+static void keep_newest_virtual_arch(Gencodes *kept, Gencodes listed) {
+    const Gencode *newest = listed.items;
+    EACH (const Gencode, entry, listed)
+        newest = entry->from.sm > newest->from.sm ? entry : newest;
+    Gencodes with_newest = {0};
+    EACH (const Gencode, entry, *kept)
+        gencodes_add(&with_newest, *entry);
+    gencodes_add(&with_newest, *newest);
+    *kept = with_newest;
+}
+
 /* nvcc puts each -U before the -Ds, and splits a -D at any comma that is not escaped. */
 static Strings arch_list_flags(Gencodes listed) {
     Strings numbers = {0};
@@ -134,6 +146,7 @@ static void narrow(Planner *planner, Targets targets, Gencodes kept, Strings fla
     if (planner->job->has_cuda_source &&
         version_compare(planner->plan.toolkit->version, first_with_arch_list) >= 0)
         strings_extend(&flags, arch_list_flags(planner->gencodes));
+    planner->plan.arch_list = virtual_archs(planner->gencodes);
     replace_target_flags(planner, kept, flags);
 
     Strings labels = {0};
@@ -147,8 +160,8 @@ static void narrow(Planner *planner, Targets targets, Gencodes kept, Strings fla
                                planner->settings->values[SETTING_GPU_ONLY].origin};
     note_once(planner, NVS_NARROWED,
               text_format("gpu.only is on, so the result of this build is for %s alone", gpus),
-              "to use it on other GPUs or distribute it, or if a kernel is an undefined symbol, "
-              "clean and rebuild without gpu.only and --only-my-gpu");
+              "to use it on other GPUs or distribute it, clean and rebuild without gpu.only and "
+              "--only-my-gpu");
 }
 
 bool plan_narrowing(Planner *planner) {
@@ -170,6 +183,8 @@ bool plan_narrowing(Planner *planner) {
 
     Targets targets = spec_targets(&planner->spec, planner->plan.toolkit);
     Gencodes kept = targets.count > 0 ? entries_in_use(planner, targets) : planner->gencodes;
+    if (planner->retries.is_taken[RETRY_KEEP_NEWEST])
+        keep_newest_virtual_arch(&kept, planner->gencodes);
     Strings flags = flags_for(job, kept);
     if (is_same_list(kept, planner->gencodes) || flags.count == 0)
         return true;

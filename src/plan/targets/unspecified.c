@@ -6,7 +6,7 @@
 static const int first_sm_with_ptx_check = 90;
 static const int first_sm_with_tile_code = 80;
 
-static Arch default_arch(const Toolkit *toolkit) {
+Arch default_arch(const Toolkit *toolkit) {
     int sm = release_of(toolkit->version).default_sm;
     return sm ? (Arch){sm, 0} : toolkit->archs.items[0];
 }
@@ -115,6 +115,14 @@ static const char *sources_phrase(const Job *job) {
     return paths.count > 1 ? text_format("all of %s", strings_phrase(paths, "and")) : "it";
 }
 
+void plan_without_lto(Planner *planner) {
+    if (!planner->job->lto)
+        return;
+    edits_drop_role(&planner->targets, planner->call, ROLE_LTO);
+    if (!planner->job->relocatable)
+        strings_add_new(&planner->targets.added, "-rdc=true");
+}
+
 /* Returns true if the retry is taken. */
 static bool offer_gencodes_from_default(Planner *planner, RetryKind kind, Gencodes gencodes,
                                         Edits without_targets) {
@@ -132,13 +140,8 @@ static bool offer_gencodes_from_default(Planner *planner, RetryKind kind, Gencod
         return false;
     planner->gencodes = gencodes;
     planner->targets = edits_merge(without_targets, (Edits){.added = flags});
-    /* The link would compile LTO code again for the GPU's arch, and fail in the same way. So this
-     * file gets machine code, which can be linked with LTO code. */
-    if (planner->job->lto) {
-        edits_drop_role(&planner->targets, planner->call, ROLE_LTO);
-        strings_extend(&planner->targets.added,
-                       STRINGS(planner->job->relocatable ? NULL : "-rdc=true"));
-    }
+    plan_without_lto(planner);
+    planner->plan.substitution = (ArchSubstitution){0};
     return true;
 }
 
@@ -156,14 +159,22 @@ static void offer_default_arch(Planner *planner, ArchSupports supports, Edits wi
         RETRY_DEFAULT_ARCH, NVS_TARGETS_LEFT_OPEN,
         text_format("compiling %s for nvcc's default, sm_%d", sources_phrase(job), fallback.sm),
         text_format("pass -arch=sm_%d", fallback.sm)};
-    if (gencodes.count > 0) {
-        if (offer_gencodes_from_default(planner, RETRY_DEFAULT_ARCH, gencodes, without_targets))
-            planner->plan.chosen_targets = NULL;
-    } else if (link_inputs_support(planner, fallback) && plan_retry(planner, plain)) {
-        /* A device link for an arch that its inputs lack would only warn, and yield no kernels. */
+    /* A device link for an arch that its inputs lack would only warn, and yield no kernels. */
+    bool may_be_plain = link_inputs_support(planner, fallback);
+    bool is_plain = false;
+    if (gencodes.count == 0)
+        is_plain = may_be_plain && plan_retry(planner, plain);
+    else if (offer_gencodes_from_default(planner, RETRY_DEFAULT_ARCH, gencodes, without_targets))
+        planner->plan.chosen_targets = NULL;
+
+    plain.kind = RETRY_WITHOUT_GUESSES;
+    if (may_be_plain && planner->plan.has_guessed_targets && plan_retry(planner, plain))
+        is_plain = true;
+    if (is_plain) {
         planner->targets = without_targets;
         planner->gencodes = (Gencodes){0};
         planner->plan.chosen_targets = NULL;
+        planner->plan.substitution = (ArchSubstitution){0};
     }
 }
 
@@ -268,7 +279,7 @@ static ArchSupports without_too_old(Planner *planner, ArchSupports supports) {
     return kept.count > 0 ? kept : supports;
 }
 
-bool plan_unspecified_targets(Planner *planner, Edits without_targets) {
+bool plan_unspecified_targets(Planner *planner, Edits without_targets, Arch replaced) {
     const Job *job = planner->job;
     planner->targets = without_targets;
     if (job->has_kernel_image && !job->links_device_code)
@@ -289,6 +300,14 @@ bool plan_unspecified_targets(Planner *planner, Edits without_targets) {
     planner->targets = edits_merge(without_targets, choice.edits);
     plan_choose(planner, TOPIC_TARGETS, choice.value, choice.reason, origin_of_choice(job));
     report_fallback(planner);
+    Archs chosen = virtual_archs(planner->gencodes);
+    if (job->mode == MODE_SINGLE_TARGET)
+        chosen.count = 1;
+    if (replaced.sm != 0 || plain_nvcc_builds_default(planner))
+        planner->plan.substitution = (ArchSubstitution){
+            chosen, .original = replaced.sm != 0 ? replaced : default_arch(planner->plan.toolkit)};
+    planner->plan.has_guessed_targets =
+        planner->spec.kind == TARGETS_FALLBACK && text_equal(planner->spec.origin, "the default");
     if (plain_nvcc_builds_default(planner)) {
         skip_ptx_check(planner, archs.items[0], &planner->targets);
         offer_default_arch(planner, supports, without_targets);

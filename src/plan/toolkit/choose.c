@@ -96,6 +96,12 @@ static bool choose_by_rank(Planner *planner, const Toolkit *first) {
         toolkit_for_pytorch(planner->facts->python, planner->facts->toolkits, &spec);
     if (best && !first)
         return use_toolkit(planner, best, "no toolkit is on PATH, and this one suits PyTorch");
+    /* The administrator chose that one, and it is where Makefiles and CMake look for headers. */
+    const Toolkit *usual = planner->facts->hints->of_system;
+    if (usual && version_known(usual->version) &&
+        setting_is(planner->settings, SETTING_TOOLKIT_NVCC, KEYWORD_AUTO) &&
+        (spec.kind == TARGETS_FALLBACK || toolkit_rank(usual, &spec) != TOOLKIT_LACKS_TARGETS))
+        return use_toolkit(planner, usual, "no toolkit is on PATH, and builds look for this one");
     best = best ? best : best_toolkit(planner->facts->toolkits, &spec);
     if (!first && !best)
         return plan_refuse(planner, NVS_NO_TOOLKIT, "no CUDA toolkit was found",
@@ -143,12 +149,28 @@ static bool may_use_called(const Planner *planner, const ToolkitHints *hints,
     return hints->toolkit && version_compare(hints->toolkit->version, called->version) == 0;
 }
 
+/* A CUDA variable is only a default. If the call's own -I or -L belongs to another major version
+ * that the environment names too, such as that of the first nvcc on PATH, the call means that one.
+ */
+static bool choose_among_named(Planner *planner, const Toolkit *of_variable) {
+    planner->plan.toolkit = of_variable;
+    if (!require_named_toolkits(planner) || !require_runtime_directories(planner))
+        return false;
+    int major = major_named_by_call(planner);
+    EACH (const Toolkit, named, *planner->facts->named_toolkits)
+        if (major != of_variable->version.major && major == named->version.major)
+            return use_toolkit(planner, named, "the call uses its headers or libraries");
+    return use_toolkit(planner, of_variable, "selected explicitly");
+}
+
 static bool choose(Planner *planner, const ToolkitHints *hints) {
     const Value *setting = &planner->settings->values[SETTING_TOOLKIT_NVCC];
     if (hints->is_called_by_build && may_use_called(planner, hints, setting))
         return use_toolkit(planner, hints->of_build, "the build calls this nvcc");
     if (setting->is_version)
         return choose_by_version(planner, setting);
+    if (hints->pinned && setting->keyword != KEYWORD_NONE && !hints->of_build)
+        return choose_among_named(planner, hints->toolkit);
     if (hints->pinned)
         return hints->toolkit ? use_toolkit(planner, hints->toolkit, "selected explicitly")
                               : refuse_missing(planner, setting);

@@ -30,7 +30,8 @@ static bool is_pinned_by_setting(const Planner *planner) {
 }
 
 static bool is_pinned_by_variable(const Planner *planner) {
-    return planner->facts->hints->pinned && !is_pinned_by_setting(planner);
+    return planner->facts->hints->pinned && !is_pinned_by_setting(planner) &&
+           planner->plan.toolkit == planner->facts->hints->toolkit;
 }
 
 static bool was_switched(const Planner *planner) {
@@ -57,9 +58,21 @@ static const char *choice_phrase(const Planner *planner) {
                        cause ? cause : chosen->found_by);
 }
 
-static bool require_named_toolkits(Planner *planner) {
+bool require_named_toolkits(Planner *planner) {
     return planner->facts->named_toolkits ||
            plan_ask(planner, (Question){.kind = ASK_NAMED_TOOLKITS});
+}
+
+bool require_runtime_directories(Planner *planner) {
+    SearchPaths paths = search_paths_of(planner->call);
+    return planner->facts->runtime_directories ||
+           paths.header_directories.count + paths.library_directories.count == 0 ||
+           plan_ask(planner, (Question){.kind = ASK_RUNTIME_DIRECTORIES, .paths = paths});
+}
+
+int major_named_by_call(const Planner *planner) {
+    const RuntimeDirectories *named = planner->facts->runtime_directories;
+    return named && named->count > 0 ? named->items[0].version.major : 0;
 }
 
 static bool is_from_path(const Toolkit *toolkit) {
@@ -147,6 +160,44 @@ static bool check_build_system(Planner *planner) {
             fix));
 }
 
+/* The libraries that share no CUDA type with a program, or that come with its own toolkit. */
+#define NEUTRAL_LIBRARIES                                                                          \
+    "m c dl rt pthread stdc++ gomp cuda cudart* cudadevrt cublas* cufft* curand* cusolver* "       \
+    "cusparse* nvrtc* nvidia-ml"
+
+/* False only if the call makes no host code, or makes a whole program from sources alone. */
+static bool can_meet_other_objects(const Planner *planner) {
+    const Job *job = planner->job;
+    if (job->mode <= MODE_SINGLE_TARGET || job->is_compiler_test)
+        return false;
+    SearchPaths paths = search_paths_of(planner->call);
+    bool meets = job->mode < MODE_LINK || paths.objects.count > 0;
+    EACH_STRING (library, paths.libraries)
+        meets |= !text_matches_any(library, NEUTRAL_LIBRARIES);
+    EACH (const Input, input, job->inputs)
+        meets |= input->kind >= INPUT_OBJECT;
+    EACH (const Arg, arg, planner->call->args)
+        EACH_STRING (word, arg_words(arg))
+            meets |= text_matches_any(word, "*-shared *-shared,* -r *=-r *.so *.dll");
+    return meets;
+}
+
+static bool refuse_ambiguous(Planner *planner, Strings claims, const Toolkit *other) {
+    const Toolkit *chosen = planner->plan.toolkit;
+    Message refusal = message_error(
+        NVS_TOOLKITS_DISAGREE,
+        text_format("%s; nothing says which one the rest of the build uses, and a mix of the two "
+                    "can corrupt data",
+                    strings_phrase(claims, "and")),
+        text_format("run the first line to use CUDA %s, or the second to use CUDA %s; then clean "
+                    "the build, and build again",
+                    version_text(other->version), version_text(chosen->version)));
+    refusal.commands = STRINGS(switch_command(planner, other->version, other->home),
+                               switch_command(planner, chosen->version, chosen->home));
+    PUSH(planner->plan.messages, refusal);
+    return false;
+}
+
 /* PyTorch follows the CUDA variables as we do, so PATH does not matter for an extension. */
 static bool check_variables(Planner *planner) {
     const ToolkitHints *hints = planner->facts->hints;
@@ -157,14 +208,21 @@ static bool check_variables(Planner *planner) {
     const Toolkit *chosen = planner->plan.toolkit;
     Strings claims = {0};
     bool differ = false;
+    const Toolkit *other_major = NULL;
     EACH (const Toolkit, named, *planner->facts->named_toolkits) {
         differ |= !is_same_release(named->version, chosen->version);
+        other_major = named->version.major != chosen->version.major ? named : other_major;
         PUSH(claims, is_from_path(named)
                          ? text_format("the first nvcc on PATH is %s", toolkit_label(named))
                          : text_format("%s names %s", named->found_by, toolkit_label(named)));
     }
     if (!differ)
         return true;
+    bool is_settled = hints->of_build || hints->is_exported ||
+                      major_named_by_call(planner) == chosen->version.major;
+    if (other_major && !is_settled && can_meet_other_objects(planner) &&
+        !repair_is(planner, KEYWORD_OFF))
+        return refuse_ambiguous(planner, claims, other_major);
 
     /* The build was written for plain nvcc, so advise that toolkit. After `nvcc-safe env`, though,
      * the variables are the user's choice, and only PATH is left to change. */
@@ -177,6 +235,31 @@ static bool check_variables(Planner *planner) {
                                   switch_command(planner, advised->version, advised->home));
     PUSH(planner->plan.messages, message_once(message_warning(NVS_TOOLKITS_DISAGREE, text, fix)));
     return true;
+}
+
+/* With no nvcc on PATH, a CUDA variable or a detected GPU can lead away from the toolkit whose
+ * directories Makefiles give to the host compiler. */
+static bool check_system_toolkit(Planner *planner) {
+    const ToolkitHints *hints = planner->facts->hints;
+    const Toolkit *chosen = planner->plan.toolkit;
+    const Toolkit *usual = hints->of_system;
+    if (!usual || !version_known(usual->version) || usual->version.major == chosen->version.major ||
+        hints->of_build || !setting_is(planner->settings, SETTING_TOOLKIT_NVCC, KEYWORD_AUTO) ||
+        hints->is_exported ||
+        !(hints->pinned || setting_is(planner->settings, SETTING_GPU_TARGETS, KEYWORD_AUTO)) ||
+        !can_meet_other_objects(planner))
+        return true;
+    if (!require_named_toolkits(planner) || !require_runtime_directories(planner))
+        return false;
+    return major_named_by_call(planner) == chosen->version.major ||
+           refuse_ambiguous(
+               planner,
+               STRINGS(text_format("the system's default is %s", toolkit_label(usual)),
+                       text_format("%s %s",
+                                   hints->pinned ? text_format("%s names", chosen->found_by)
+                                                 : "your GPUs need",
+                                   toolkit_label(chosen))),
+               usual);
 }
 
 /* The runtime directories that belong to other releases. `shadowed` selects either those that come
@@ -218,12 +301,15 @@ static void report_directory(Planner *planner, RuntimeDirectory directory, const
     report_mix(planner, refuses, NVS_FOREIGN_HEADERS, text, advice);
 }
 
+static bool compiles_host_code(const Job *job) {
+    return (job->has_cuda_source || job->has_other_source) && job->mode >= MODE_COMPILE;
+}
+
 static bool check_directories(Planner *planner) {
-    if (!planner->facts->runtime_directories) {
-        SearchPaths paths = search_paths_of(planner->call);
-        return paths.header_directories.count + paths.library_directories.count == 0 ||
-               plan_ask(planner, (Question){.kind = ASK_RUNTIME_DIRECTORIES, .paths = paths});
-    }
+    if (!require_runtime_directories(planner))
+        return false;
+    if (!planner->facts->runtime_directories)
+        return true;
     RuntimeDirectories in_use = foreign_directories(planner, false);
     RuntimeDirectories foreign = in_use.count > 0 ? in_use : foreign_directories(planner, true);
     if (foreign.count == 0)
@@ -233,9 +319,10 @@ static bool check_directories(Planner *planner) {
     const Toolkit *displaced = displaced_toolkit(planner);
     EACH (const RuntimeDirectory, directory, in_use) {
         int major = directory->version.major;
-        if ((displaced && major == displaced->version.major) ||
-            (planner->facts->hints->is_set_by_exec &&
-             major != planner->plan.toolkit->version.major)) {
+        /* The objects of a link show whether they suit another runtime. Headers leave no sign. */
+        bool is_used = directory->is_library ? displaced && major == displaced->version.major
+                                             : displaced || compiles_host_code(planner->job);
+        if (is_used && major != planner->plan.toolkit->version.major) {
             report_directory(planner, *directory, displaced, true);
             return false;
         }
@@ -279,5 +366,6 @@ bool plan_toolkit_consistency(Planner *planner) {
         !version_known(planner->plan.toolkit->version))
         return true;
     return check_variables(planner) && (repair_is(planner, KEYWORD_OFF) ||
-                                        (check_directories(planner) && check_objects(planner)));
+                                        (check_system_toolkit(planner) &&
+                                         check_directories(planner) && check_objects(planner)));
 }

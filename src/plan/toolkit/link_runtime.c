@@ -6,8 +6,7 @@ enum {
     OLDEST_MAJOR = 11 /* conf/runtime_symbols.tsv goes no further back */
 };
 
-Messages judge_link_runtime(const char *output, LinkFiles files, RuntimeDirectory runtime,
-                            bool refuses) {
+Messages judge_link_runtime(const char *output, LinkFiles files, RuntimeDirectory runtime) {
     Messages messages = {0};
     int linked = runtime.version.major;
     for (int other = linked + 1; other >= OLDEST_MAJOR && messages.count == 0; other--) {
@@ -22,12 +21,8 @@ Messages judge_link_runtime(const char *output, LinkFiles files, RuntimeDirector
             output, linked, runtime.path, mismatch.name, mismatch.evidence,
             may_be_prebuilt ? text_format(", unless that archive is older than CUDA %d", linked)
                             : "");
-        const char *fix =
-            text_format("clean the build, and take its -I and -L paths and its nvcc from one "
-                        "toolkit, either CUDA %d or CUDA %d; build.repair = off allows the mix",
-                        linked, other);
-        PUSH(messages, (refuses && !may_be_prebuilt ? message_error : message_warning)(
-                           NVS_FOREIGN_OBJECT, text, fix));
+        PUSH(messages, (may_be_prebuilt ? message_warning : message_error)(
+                           NVS_FOREIGN_OBJECT, text, text_format(ONE_TOOLKIT_FIX, linked, other)));
     }
     return messages;
 }

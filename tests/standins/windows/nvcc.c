@@ -224,6 +224,16 @@ static const char *read_inputs(FILE *dependencies) {
     return source;
 }
 
+/* A copy keeps the time of its original, whereas a linker's output is new. */
+static void write_copy(const char *from, const char *to) {
+    CopyFileA(from, to, FALSE);
+    HANDLE file = CreateFileA(to, FILE_WRITE_ATTRIBUTES, 0, NULL, OPEN_EXISTING, 0, NULL);
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    SetFileTime(file, NULL, NULL, &now);
+    CloseHandle(file);
+}
+
 static void compile(void) {
     const char *cl = check_compiler();
     check_temp();
@@ -237,7 +247,7 @@ static void compile(void) {
         return;
     if (!value_of("-c") && !value_of("--compile") && !value_of("-dlink") && !value_of("-cubin")) {
         output = output ? output : "a";
-        CopyFileA(self, ends_with(output, ".exe") ? output : format("%s.exe", output), FALSE);
+        write_copy(self, ends_with(output, ".exe") ? output : format("%s.exe", output));
         return;
     }
     char stem[MAX_PATH];

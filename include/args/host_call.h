@@ -1,0 +1,19 @@
+/* What the command line of gcc, clang or a linker asks for. */
+#pragma once
+
+#include "os/files.h"
+
+/* Replaces each @file with its words. The caller may remove such a file once we have ended. */
+Strings with_response_files(Strings arguments);
+
+typedef struct {
+    Strings sources; /* C and C++; none if the call cannot be repeated */
+    Strings objects; /* those that the call leaves behind */
+    bool links;
+    Strings listing_headers; /* the arguments that only print the headers which the sources read */
+} HostCall;
+
+HostCall host_call_of(Strings arguments);
+
+/* The program or shared library that a linker writes, or NULL if it makes neither. */
+const char *linker_output(Strings arguments);

@@ -1,0 +1,14 @@
+/* A call of gcc or clang under exec that can reach CUDA's headers. It runs unchanged, unless it
+ * would take those of another major version than the pinned toolkit's. */
+#pragma once
+
+#include "machine/object_origins.h"
+
+/* `command` may start with a compiler cache. Returns only if the call is refused. */
+int run_host_compile(Strings command);
+
+/* Whether the compile that made the object really reads the runtime's types. */
+bool origin_is_confirmed(ObjectOrigin origin);
+
+/* Below a host compiler that compiles and links at once: the major version of its sources, or 0. */
+int major_of_sources_being_linked(void);
