@@ -152,7 +152,8 @@ typedef struct {
     bool is_kernel;
     int parameters, parameters_read; /* the second counts no further than 64 */
     bool has_effect;                 /* it does more than return or trap */
-    bool reads_memory;
+    bool reads_memory, traps;
+    uint64_t code_hash; /* of its instructions, without the names that differ between compiles */
 } PtxFunction;
 typedef LIST_OF(PtxFunction) PtxFunctions;
 PtxFunctions ptx_functions(const char *text);

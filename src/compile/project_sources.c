@@ -149,6 +149,7 @@ typedef struct {
      * 0, and whether there is one that only the second compiles. */
     int lost_line;
     bool has_gained;
+    bool has_returned; /* the last such line returns, so what follows takes its place */
 } Scope;
 
 static void read_braces(Scope *scope, const char *code, bool is_in_both) {
@@ -172,7 +173,7 @@ static void read_braces(Scope *scope, const char *code, bool is_in_both) {
 /* A branch with only these lines stands for "not supported", so it is neither a loss nor a gain. */
 #define PLACEHOLDERS                                                                               \
     "{ } return; return0; return0.*0f; return0.0; returnfalse; return{}; assert(* "                \
-    "static_assert(* printf(* __trap(); asm(); asmvolatile(); (void)*"
+    "static_assert(* printf(* __trap(); asm(); asmvolatile(); (void)* *unused(* *UNUSED*"
 /* These serve other lines, so losing them alone loses no computation. */
 #define SUPPORTING_LINES                                                                           \
     "__shared__* extern__shared__* const* using* typedef* __sync* __threadfence*"
@@ -182,7 +183,7 @@ static void end_branches(Scope *scope, ArchEffect *effect, const char *path) {
     if (scope->is_in_both && scope->lost_line && !scope->has_gained && !effect->lost_branch)
         effect->lost_branch = text_format("%s(%d)", path, scope->lost_line);
     scope->lost_line = 0;
-    scope->has_gained = false;
+    scope->has_gained = scope->has_returned = false;
 }
 
 static void add_file_effect(ArchEffect *effect, SourceText file, int from_sm, int to_sm) {
@@ -209,16 +210,51 @@ static void add_file_effect(ArchEffect *effect, SourceText file, int from_sm, in
         if (is_code && !is_macro && scope.depth > 0 && !text_matches_any(code, PLACEHOLDERS)) {
             if (is_lost && !scope.lost_line && !text_matches_any(code, SUPPORTING_LINES))
                 scope.lost_line = (int)i + 1;
-            scope.has_gained |= is_gained;
+            scope.has_gained |= is_gained || (!is_lost && scope.has_returned);
             if (!line->is_in_arch_block)
                 end_branches(&scope, effect, file.path);
         }
+        if (is_lost && is_code && *code != '}')
+            scope.has_returned = text_starts_with(code, "return");
         if (!is_directive && !line->is_skipped_by_default)
             read_braces(&scope, text_trim(line->code), !is_lost);
         is_directive &= text_ends_with(code, "\\");
         if (scope.depth == 0)
             end_branches(&scope, effect, file.path);
     }
+}
+
+/* The number that the sources give to a macro, or NULL if they give it none, or several. */
+static const char *constant_named(const ProjectSources *sources, const char *name) {
+    const char *head = text_format("define %s", name);
+    const char *value = NULL;
+    EACH (const SourceText, file, sources->files)
+        for (const char *at = text_after_first(file->text, head); at;
+             at = text_after_first(at, head)) {
+            Strings words = text_split(text_until(at, "\r\n/"), " \t()");
+            if (!strchr(" \t", *at))
+                continue;
+            if (words.count != 1 || (value && !text_equal(value, words.items[0])))
+                return NULL;
+            value = words.items[0];
+        }
+    return value && !value[strspn(value, "0123456789")] ? value : NULL;
+}
+
+/* Puts the numbers into tests such as `#if __CUDA_ARCH__ < CC_AMPERE`. */
+static const char *with_constants(const ProjectSources *sources, const char *text) {
+    Buffer changed = {0};
+    for (const char *at = text, *mark; (mark = text_after_first(at, "_ARCH")) != NULL;) {
+        mark += strspn(mark, "_) \t");
+        size_t comparison = strspn(mark, "<>=!");
+        const char *name = mark + comparison + strspn(mark + comparison, "( \t");
+        const char *word = text_until(name, WHITE_SPACE "()&|;,\\");
+        const char *number = comparison > 0 && *word > '9' ? constant_named(sources, word) : NULL;
+        buffer_add(&changed, at, (size_t)(name - at));
+        buffer_add(&changed, number ? number : "", number ? strlen(number) : 0);
+        text = at = name + (number ? strlen(word) : 0);
+    }
+    return text_format("%s%s", buffer_text(changed), text);
 }
 
 ArchEffect arch_effect(const ProjectSources *sources, int from_sm, int to_sm) {
@@ -229,6 +265,7 @@ ArchEffect arch_effect(const ProjectSources *sources, int from_sm, int to_sm) {
         sources->has_arch_in_flags;
     EACH (const SourceText, file, sources->files)
         if (strstr(file->text, "_ARCH") || strstr(file->text, "_SM_"))
-            add_file_effect(&effect, *file, from_sm, to_sm);
+            add_file_effect(&effect, (SourceText){file->path, with_constants(sources, file->text)},
+                            from_sm, to_sm);
     return effect;
 }

@@ -77,6 +77,9 @@ static Token read_body(Token token, PtxFunction *function) {
         uint64_t bit = parameter >= 0 && parameter < 64 ? (uint64_t)1 << parameter : 0;
         function->parameters_read += (bit & ~read) != 0;
         read |= bit;
+        function->traps |= token_is(token, "trap") || token_is(token, "__assertfail");
+        if (!strchr(".$_", token.start[first == '[']))
+            function->code_hash = 31 * function->code_hash + text_hash(token.start, token.length);
         if (token_is(token, ".loc")) /* this one ends with its line */
             token.length = strcspn(token.start, "\n");
         else if (first == ';')

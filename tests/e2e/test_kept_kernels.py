@@ -41,6 +41,8 @@ ONLY_OLD = {
     + scaled("#if __CUDA_ARCH__ < HOPPER", "SCALE", "#endif").replace(
         "*out = x", "*(int *)in = x + !out"
     ),
+    "named": "#define AMPERE 800\n"
+    + scaled("x = *in;", "#if __CUDA_ARCH__ < AMPERE", "SCALE", "#endif"),
     "stub": "#include <cstdio>\n"
     + scaled("x = *in;", "#if __CUDA_ARCH__ < 800", "SCALE", "#else", 'printf("no");', "#endif"),
     "two-tests": scaled(
@@ -138,6 +140,23 @@ def test_a_branch_that_no_arch_of_the_toolkit_has_is_refused(m):
     m.toolkit("13.2", "9.0")
     m.write("r.cu", scaled("x = *in;", "#if __CUDA_ARCH__ < 700", "x += __shfl(x, 1);", "#endif"))
     assert "r.cu(5)" in m.refuses("NVS098", "-arch=sm_60", "-c", "r.cu")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        scaled("#if __CUDA_ARCH__ < 700", "*out = *in * 3;", "return;", "#endif", "SCALE"),
+        "template <class T> __device__ void f(T &x) {\n#if __CUDA_ARCH__ < 700\nx++;\n#endif\n}\n"
+        + scaled("SCALE"),
+        kernel("__CUDA_ARCH__ < 700", "__trap();", name="for_pascal") + scaled("SCALE"),
+    ],
+    ids=["early-return", "never-called", "stub"],
+)
+def test_a_source_that_provides_for_newer_gpus_is_not_refused(m, source):
+    m.toolkit("13.2", "9.0")
+    m.write("s.cu", source)
+    assert codes(m.builds("-arch=sm_60", "-c", "s.cu")) == ["NVS026"]
+    assert bodies(m, "s.o") == ("90", 1)
 
 
 def test_a_kernel_that_is_empty_on_purpose_is_no_reason_to_refuse(m):

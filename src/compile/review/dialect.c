@@ -77,7 +77,7 @@ static Lines lines_outside_own_headers(const Build *build, const char *text, Str
             continue;
         }
         bool is_entered = !strings_contain(open, place.file);
-        while (!is_entered && !text_equal(LAST(open), place.file))
+        while (!is_entered && open.count > 0 && !text_equal(LAST(open), place.file))
             open.count--;
         if (is_entered && !strings_contain(others, place.file))
             strings_add_new(is_own || strings_contain(*own, place.file) ||

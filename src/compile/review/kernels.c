@@ -100,7 +100,7 @@ static const PtxFunction *first_lost(PtxFunctions from, PtxFunctions to, bool co
         const char *name = stable_name(function->name);
         /* A device function may have been inlined. */
         bool is_lost = function->is_kernel;
-        for (size_t i = 0; i < to.count; i++)
+        for (size_t i = 0; i < names.count; i++)
             if (text_equal(names.items[i], name))
                 is_lost =
                     !has_body(&to.items[i]) ||
@@ -110,6 +110,18 @@ static const PtxFunction *first_lost(PtxFunctions from, PtxFunctions to, bool co
             return function;
     }
     return NULL;
+}
+
+/* A branch that is lost from a function which nothing calls changes no code. */
+static bool has_same_code(PtxFunctions from, PtxFunctions to) {
+    EACH (const PtxFunction, function, from) {
+        bool is_found = false;
+        EACH (const PtxFunction, other, to)
+            is_found |= other->code_hash == function->code_hash;
+        if (!is_found)
+            return false;
+    }
+    return true;
 }
 
 /* Whether our own output shows a sign of lost code, which is worth another compile. */
@@ -164,6 +176,23 @@ static Arch arch_with_all_code(const Comparison *both, bool keeps_branches) {
     return (Arch){0};
 }
 
+/* The original's kernels, apart from those for which the source has written a stub for newer GPUs,
+ * beside other kernels that work there. Its host code chooses among them. */
+static PtxFunctions without_stubbed_kernels(const Comparison *both) {
+    Strings stubs = {0};
+    bool has_others = false;
+    EACH (const PtxFunction, function, both->of_ours)
+        if (has_body(function))
+            has_others |= function->is_kernel;
+        else if (function->traps || is_empty_on_purpose(both->review, function))
+            PUSH(stubs, stable_name(function->name));
+    PtxFunctions kept = {0};
+    EACH (const PtxFunction, function, both->of_original)
+        if (!has_others || !strings_contain(stubs, stable_name(function->name)))
+            PUSH(kept, *function);
+    return kept;
+}
+
 static Cause use_older_arch(Review review, Arch older, const char *fault) {
     Cause cause = {"review", .value = text_format("%d", older.sm)};
     cause.retries = retries_with(review.build->retries, RETRY_OLDER_ARCH, STRINGS(cause.value));
@@ -190,8 +219,11 @@ static Cause compare_archs(Comparison both, ArchEffect effect) {
     bool is_compiled = compile_for(review, both.original, &both.of_original);
     if (!is_compiled && (is_buildable || !effect.lost_branch))
         return (Cause){0}; /* the source was never meant for that arch */
+    if (!is_buildable)
+        both.of_original = without_stubbed_kernels(&both);
     const PtxFunction *lost = is_compiled ? first_lost(both.of_original, both.of_ours, true) : NULL;
-    if (!lost && !effect.lost_branch)
+    if (!lost &&
+        (!effect.lost_branch || (is_compiled && has_same_code(both.of_original, both.of_ours))))
         return (Cause){0};
 
     const char *fault =
