@@ -1,6 +1,4 @@
 #include "commands/options.h"
-#include "compile/pipeline.h"
-#include "compile/portable_ccache.h"
 #include "machine/driver_child.h"
 #include "machine/probe.h"
 #include "os/console.h"
@@ -8,6 +6,8 @@
 #include "plan/flags/launcher.h"
 #include "report/output.h"
 #include "settings/under_exec.h"
+#include "steps/launcher/portable_ccache.h"
+#include "steps/nvcc/pipeline.h"
 
 #include <stdio.h>
 

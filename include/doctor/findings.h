@@ -1,12 +1,12 @@
 /* What doctor finds out: an ordinary compile's plan, and the facts too slow for a compile. */
 #pragma once
 
-#include "compile/build.h"
 #include "doctor/compatibility.h"
 #include "doctor/properties.h"
 #include "doctor/pytorch.h"
 #include "doctor/toolkit_files.h"
 #include "proof/smoke.h"
+#include "steps/step.h"
 
 typedef struct {
     const Toolkit *toolkit;
@@ -42,7 +42,7 @@ typedef struct {
 } DoctorFindings;
 
 /* `build` is prepared for a compile. `try_all` compiles with every toolkit and compiler. */
-DoctorFindings *examine(const Build *build, bool try_all);
+DoctorFindings *examine(const Step *step, bool try_all);
 
 /* Whether a compile gets as far as nvcc, with a toolkit and a host compiler that work together. */
 static inline bool can_compile(const DoctorFindings *found) {

@@ -1,7 +1,7 @@
 /* The environment in which `exec` runs its command. */
 #pragma once
 
-#include "compile/build.h"
+#include "steps/step.h"
 
 typedef struct {
     const char *directory; /* this exec's own; NULL if none could be made */
@@ -11,7 +11,7 @@ typedef struct {
 } ExecEnvironment;
 
 /* `query` is a plan of `nvcc --version`, which has chosen the toolkit and nothing else. */
-ExecEnvironment exec_environment(const Build *query, Strings options, Strings command,
+ExecEnvironment exec_environment(const Step *query, Strings options, Strings command,
                                  bool is_interactive);
 
 /* The nvcc that the environment names for builds to use, or NULL. */

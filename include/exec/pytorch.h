@@ -1,10 +1,11 @@
 /* What exec does for PyTorch's extension builds, besides choosing their toolkit. */
 #pragma once
 
-#include "compile/exec_log.h"
+#include "build/events.h"
+#include "steps/step.h"
 
 /* Adds only what PyTorch would not find by itself, and keeps what the user has set. */
-void add_pytorch_variables(Variables *variables, const Build *query);
+void add_pytorch_variables(Variables *variables, const Step *query);
 
 /* The warnings for the summary, once the command has ended. */
-Messages pytorch_warnings(const Build *query, const ExecLog *log, bool has_failed);
+Messages pytorch_warnings(const Step *query, const ExecLog *log, bool has_failed);

@@ -1,7 +1,7 @@
 /* What `exec` says when the command has ended. */
 #pragma once
 
-#include "compile/exec_log.h"
+#include "build/events.h"
 
 #include <jansson.h>
 

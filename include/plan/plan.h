@@ -102,8 +102,8 @@ typedef struct {
     SmokePlan smoke;
 } Plan;
 
-Plan plan_build(const Call *call, const Job *job, const Settings *settings, const Facts *facts,
-                Retries retries);
+Plan plan_call(const Call *call, const Job *job, const Settings *settings, const Facts *facts,
+               Retries retries);
 
 /* The result's value is NULL if the plan made no choice on this topic. */
 Choice plan_choice(const Plan *plan, Topic topic);

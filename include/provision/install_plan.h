@@ -5,7 +5,7 @@
 #pragma once
 
 #include "plan/targets/spec.h"
-#include "provision/packages.h"
+#include "provision/package_table.h"
 
 /* A compile and link with an installed toolkit, and the host compiler that a build would use. */
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "os/process.h"
-#include "provision/packages.h"
+#include "provision/package_table.h"
 
 /* Creates the prefix, or adds to it, from conda-forge only. The command shows its progress, and
  * never prompts. */

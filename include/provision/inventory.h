@@ -1,8 +1,8 @@
 /* Finds out what builds do on this machine, by planning and running them as compile() would. */
 #pragma once
 
-#include "compile/build.h"
 #include "provision/install_plan.h"
+#include "steps/step.h"
 
 typedef struct {
     Strings flags; /* the user's --safe-... words */
@@ -22,7 +22,7 @@ const Toolkit *current_toolkit(const Provisioner *provisioner);
 
 /* A real compile and link of the smoke kernel. */
 typedef struct {
-    const Build *build;
+    const Step *step;
     const char *fault;  /* NULL if it built */
     bool overrode_host; /* it built only after host.compiler and build.repair were reset */
 } TestBuild;

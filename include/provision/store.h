@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/message.h"
-#include "provision/packages.h"
+#include "provision/package_table.h"
 
 /* NULL if the environment names no home. */
 const char *store_directory(void);

@@ -1,5 +1,5 @@
 /* The members that a search adds to the JSON of `check`. */
-#include "check/packages.h"
+#include "check/python_packages.h"
 
 static json_t *json_of_verdict(const Target *target, const PackageVerdict *verdict) {
     return json_pack("{s:s, s:s, s:b, s:o, s:o, s:o}",                       //

@@ -1,7 +1,7 @@
 /* An absolute rpath is a directory of the machine that built the library. The library then loads
  * there, and on another machine fails to, or takes whatever is in that directory. */
 #include "abridge.h"
-#include "check/packages.h"
+#include "check/python_packages.h"
 #include "os/system.h"
 #include "search_state.h"
 

@@ -1,7 +1,7 @@
 /* The table of packages and GPUs, which the summary follows. */
 #pragma once
 
-#include "check/packages.h"
+#include "check/python_packages.h"
 
 enum {
     SCREEN_WIDTH = 100

@@ -2,7 +2,7 @@
 #include "commands/commands.h"
 
 #include "base/releases.h"
-#include "check/packages.h"
+#include "check/python_packages.h"
 #include "commands/options.h"
 #include "os/console.h"
 

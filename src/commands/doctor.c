@@ -45,12 +45,12 @@ int command_doctor(Invocation invocation) {
                             machine_driver(&machine));
     }
 
-    const Build *build = build_ordinary(NULL, invocation.setting_flags, FRESH_ALWAYS);
-    if (build->is_bad_input) {
-        messages_print(build->messages);
+    const Step *step = step_ordinary(NULL, invocation.setting_flags, FRESH_ALWAYS);
+    if (step->is_bad_input) {
+        messages_print(step->messages);
         return EXIT_BAD_INPUT;
     }
-    const DoctorFindings *found = examine(build, try_all);
+    const DoctorFindings *found = examine(step, try_all);
     const Diagnosis *diagnosis = diagnose(found);
     (as_json ? report_as_json : report_on_screen)(found, diagnosis);
     return finish_output(diagnosis->first_broken ? EXIT_REFUSED : 0);

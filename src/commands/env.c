@@ -2,15 +2,16 @@
 #include "commands/commands.h"
 
 #include "commands/options.h"
-#include "compile/advice.h"
+#include "diagnose/advice.h"
 #include "exec/standard_layout.h"
-#include "machine/packages.h"
+#include "machine/package_managers.h"
 #include "machine/python.h"
 #include "os/console.h"
 #include "os/system.h"
 #include "plan/exports.h"
 #include "report/output.h"
 #include "report/shells.h"
+#include "steps/step.h"
 
 #include <stdio.h>
 
@@ -48,22 +49,22 @@ int command_env(Invocation invocation) {
         return usage_error("env", text_format("--shell takes %s, and not '%s'",
                                               strings_phrase(shell_names(), "or"), name));
     const Python *python = option_value(invocation, "--no-pytorch") ? NULL : find_active_python();
-    const Build *build = build_ordinary(python, invocation.setting_flags, FRESH_FOR_ADVICE);
-    Messages messages = build->messages;
+    const Step *step = step_ordinary(python, invocation.setting_flags, FRESH_FOR_ADVICE);
+    Messages messages = step->messages;
     messages_extend(&messages, python_warnings(python));
-    PyTorchMismatch mismatch = find_pytorch_mismatch(build, python);
+    PyTorchMismatch mismatch = find_pytorch_mismatch(*step->machine, step->plan.toolkit, python);
     if (mismatch.warning.text)
         PUSH(messages, mismatch.warning);
-    messages_print(messages_to_print(build, messages));
-    if (build_refusal(build))
-        return build_refusal(build);
+    messages_print(messages_to_print(step, messages));
+    if (step_refusal(step))
+        return step_refusal(step);
     /* A compile prints these when nvcc fails, but the tool will run nvcc without us. */
-    messages_print(build->plan.if_failed);
+    messages_print(step->plan.if_failed);
 
     /* No tool can link with NVIDIA's wheels as they are laid out. */
-    const Toolkit *toolkit = build->plan.toolkit;
+    const Toolkit *toolkit = step->plan.toolkit;
     const char *root = is_from_wheels(toolkit) ? root_with_standard_layout(toolkit) : NULL;
     Variables variables =
-        plan_exports(&build->plan, root, cuda_pytorch(python), shell->word, os_variable);
+        plan_exports(&step->plan, root, cuda_pytorch(python), shell->word, os_variable);
     return as_json ? print_json(variables) : print_script(shell, variables);
 }

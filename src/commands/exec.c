@@ -89,7 +89,7 @@ static const char *report_text(Strings command, Outcome outcome, const char *roo
 }
 
 /* With no toolkit at all the command still runs, since it may need none, or install one. */
-static bool stops_build(const Build *query) {
+static bool stops_build(const Step *query) {
     EACH (const Message, message, query->messages)
         if (message->severity == SEVERITY_ERROR && message->code != NVS_NO_TOOLKIT)
             return true;
@@ -97,15 +97,15 @@ static bool stops_build(const Build *query) {
 }
 
 /* A plan of `nvcc --version` chooses the toolkit and nothing else, so it needs no trial compile. */
-static const Build *choose_toolkit(const Python *python, Strings setting_flags) {
+static const Step *choose_toolkit(const Python *python, Strings setting_flags) {
     Strings arguments = STRINGS("--version");
     strings_extend(&arguments, setting_flags);
-    const Build *query = build_for_python(python, arguments, FRESH_FOR_REFUSAL);
+    const Step *query = step_for_python(python, arguments, FRESH_FOR_REFUSAL);
     if (query->settings.values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE ||
         !nvcc_in_variables())
         return query;
     under_exec_name_nvcc(nvcc_in_variables());
-    return build_for_python(python, arguments, FRESH_FOR_REFUSAL);
+    return step_for_python(python, arguments, FRESH_FOR_REFUSAL);
 }
 
 int command_exec(Invocation invocation) {
@@ -115,10 +115,10 @@ int command_exec(Invocation invocation) {
         return usage_error("exec", "exec needs a command");
     if (option_value(invocation, "--only-my-gpu"))
         PUSH(invocation.setting_flags, "--safe-gpu-only=on");
-    const Build *query = choose_toolkit(find_python_of_command(command), invocation.setting_flags);
+    const Step *query = choose_toolkit(find_python_of_command(command), invocation.setting_flags);
     if (stops_build(query)) {
         messages_print(query->messages);
-        return build_refusal(query);
+        return step_refusal(query);
     }
     /* A bad path should not come to light only after an hour of building. */
     if (report && !write_report(report, ""))

@@ -2,13 +2,13 @@
 #include "commands/commands.h"
 
 #include "commands/options.h"
-#include "compile/command.h"
-#include "compile/smoke_test.h"
 #include "doctor/diagnosis.h"
 #include "os/console.h"
 #include "os/system.h"
 #include "proof/smoke.h"
 #include "report/output.h"
+#include "steps/nvcc/command.h"
+#include "steps/nvcc/smoke_test.h"
 
 #include <stdio.h>
 
@@ -39,9 +39,9 @@ typedef struct {
     LIST_OF(Choice) choices;
 } Explanation;
 
-static void explain_smoke(const Build *build, Explanation *explanation) {
-    const char *skipped = build->plan.smoke.skipped;
-    SmokeResults results = smoke_cached_results(build->machine, &build->plan);
+static void explain_smoke(const Step *step, Explanation *explanation) {
+    const char *skipped = step->plan.smoke.skipped;
+    SmokeResults results = smoke_cached_results(step->machine, &step->plan);
     Strings parts = {0};
     EACH (const SmokeResult, result, results)
         PUSH(parts,
@@ -52,40 +52,38 @@ static void explain_smoke(const Build *build, Explanation *explanation) {
     PUSH(explanation->choices,
          (Choice){TOPIC_SMOKE_KERNEL, skipped ? "skipped" : strings_join(parts, "; "),
                   skipped ? skipped : "it runs once for each GPU, driver, toolkit and compiler",
-                  build->settings.values[SETTING_SMOKE_MODE].origin});
-    messages_extend(&explanation->messages,
-                    smoke_messages(&build->settings, &build->plan, results));
+                  step->settings.values[SETTING_SMOKE_MODE].origin});
+    messages_extend(&explanation->messages, smoke_messages(&step->settings, &step->plan, results));
 }
 
-static void explain_setting(const Build *build, Explanation *explanation, SettingId id,
-                            Topic topic) {
-    const Value *value = &build->settings.values[id];
-    if (*value->text && build->job.mode != MODE_QUERY)
+static void explain_setting(const Step *step, Explanation *explanation, SettingId id, Topic topic) {
+    const Value *value = &step->settings.values[id];
+    if (*value->text && step->job.mode != MODE_QUERY)
         PUSH(explanation->choices,
              (Choice){topic, value->text, "named in the settings", value->origin});
 }
 
-static Explanation explain(const Build *build) {
+static Explanation explain(const Step *step) {
     Explanation explanation = {0};
-    messages_extend(&explanation.messages, build->messages);
-    explanation.refusal = build_refusal(build);
-    if (build->is_bad_input)
+    messages_extend(&explanation.messages, step->messages);
+    explanation.refusal = step_refusal(step);
+    if (step->is_bad_input)
         return explanation;
-    PUSH(explanation.choices, (Choice){TOPIC_MODE, mode_name(build->job.mode),
+    PUSH(explanation.choices, (Choice){TOPIC_MODE, mode_name(step->job.mode),
                                        "determined by the nvcc options", "the build"});
-    EACH (const Choice, choice, build->plan.choices)
+    EACH (const Choice, choice, step->plan.choices)
         PUSH(explanation.choices, *choice);
-    explain_setting(build, &explanation, SETTING_BUILD_FLAGS, TOPIC_FLAGS);
-    explain_setting(build, &explanation, SETTING_BUILD_LAUNCHER, TOPIC_LAUNCHER);
+    explain_setting(step, &explanation, SETTING_BUILD_FLAGS, TOPIC_FLAGS);
+    explain_setting(step, &explanation, SETTING_BUILD_LAUNCHER, TOPIC_LAUNCHER);
 
     /* Each call's directory has a random name, so a pattern is shown. */
-    const Scratch *scratch = &build->machine->scratch;
+    const Scratch *scratch = &step->machine->scratch;
     const char *temp =
         scratch->path ? os_path_join(os_path_parent(scratch->path), SCRATCH_PREFIX "XXXXXX") : NULL;
     PUSH(explanation.choices, (Choice){TOPIC_TEMP, temp ? temp : "none", scratch->reason,
                                        temp ? scratch->origin : "the system"});
-    const char *cache = build->machine->cache.directory;
-    const Value *setting = &build->settings.values[SETTING_CACHE_DIR];
+    const char *cache = step->machine->cache.directory;
+    const Value *setting = &step->settings.values[SETTING_CACHE_DIR];
     const char *why_none = setting->keyword == KEYWORD_OFF ? "cache.dir is off"
                                                            : "no private directory can be written";
     PUSH(explanation.choices,
@@ -93,13 +91,13 @@ static Explanation explain(const Build *build) {
                   cache ? "private and writable"
                         : text_format("%s, so every call examines the machine again", why_none),
                   setting->origin});
-    if (smoke_test_applies(build))
-        explain_smoke(build, &explanation);
+    if (smoke_test_applies(step))
+        explain_smoke(step, &explanation);
 
     Rewritten rewritten;
     explanation.refusal = messages_have_error(explanation.messages) ? EXIT_REFUSED : 0;
     if (!explanation.refusal)
-        explanation.command = build_command(build, build->plan.edits, temp, &rewritten);
+        explanation.command = nvcc_command(step, step->plan.edits, temp, &rewritten);
     return explanation;
 }
 
@@ -113,20 +111,20 @@ static void print_command(Command command) {
                variable->value ? platform_traits()->quote(variable->value) : "");
 }
 
-static void print_text(const Build *build, Explanation explanation) {
+static void print_text(const Step *step, Explanation explanation) {
     if (explanation.command.words.count > 0)
         print_command(explanation.command);
     EACH (const Choice, choice, explanation.choices)
         printf("%s: %s\n    %s [%s]\n", topics[choice->topic].label, choice->value, choice->reason,
                choice->origin);
-    if (build->settings.profiles.count > 0 && !build->is_bad_input)
-        printf("profiles: %s\n", strings_join(build->settings.profiles, ", "));
+    if (step->settings.profiles.count > 0 && !step->is_bad_input)
+        printf("profiles: %s\n", strings_join(step->settings.profiles, ", "));
     (void)fflush(stdout);
     messages_print(explanation.messages);
-    messages_print(build->plan.if_failed);
+    messages_print(step->plan.if_failed);
 }
 
-static void print_json(const Build *build, Explanation explanation) {
+static void print_json(const Step *step, Explanation explanation) {
     json_t *environment = json_object();
     EACH (const Variable, variable, explanation.command.environment)
         json_object_set_new(environment, variable->name, json_of_text(variable->value));
@@ -139,7 +137,7 @@ static void print_json(const Build *build, Explanation explanation) {
 
     json_t *settings = json_object();
     for (size_t id = 0; id < SETTING_COUNT; id++) {
-        const Value *value = &build->settings.values[id];
+        const Value *value = &step->settings.values[id];
         json_object_set_new(settings, setting_table[id].name,
                             json_pack("{s:o, s:o}", "value", json_of_text(value->text), "origin",
                                       json_of_text(value->origin)));
@@ -149,9 +147,9 @@ static void print_json(const Build *build, Explanation explanation) {
                          "command", json_of_strings(explanation.command.words), //
                          "environment", environment, "choices", choices,        //
                          "settings", settings,                                  //
-                         "profiles", json_of_strings(build->settings.profiles), //
+                         "profiles", json_of_strings(step->settings.profiles),  //
                          "messages", json_of_messages(explanation.messages),    //
-                         "messages_if_failed", json_of_messages(build->plan.if_failed)));
+                         "messages_if_failed", json_of_messages(step->plan.if_failed)));
 }
 
 int command_explain(Invocation invocation) {
@@ -163,11 +161,11 @@ int command_explain(Invocation invocation) {
     if (is_bare)
         strings_extend(&arguments, STRINGS("-c", "example.cu"));
 
-    const Build *build = build_prepare(arguments, FRESH_FOR_ADVICE);
-    Explanation explanation = explain(build);
+    const Step *step = step_prepare(arguments, FRESH_FOR_ADVICE);
+    Explanation explanation = explain(step);
     if (option_value(invocation, "--json"))
-        print_json(build, explanation);
+        print_json(step, explanation);
     else
-        print_text(build, explanation);
+        print_text(step, explanation);
     return finish_output(explanation.refusal);
 }

@@ -82,15 +82,15 @@ static bool read_request(Invocation invocation, Request *request) {
 
 /* Returns the status to exit with, or 0. */
 static int add_plan(const Request *request, Placeholders *placeholders) {
-    const Build *build = build_ordinary(NULL, request->setting_flags, FRESH_FOR_ADVICE);
+    const Step *step = step_ordinary(NULL, request->setting_flags, FRESH_FOR_ADVICE);
     Messages messages = {0};
-    messages_extend(&messages, build->messages);
+    messages_extend(&messages, step->messages);
     if (!messages_have_error(messages))
-        messages_extend(&messages, toolkit_placeholders(build->plan.toolkit, placeholders));
+        messages_extend(&messages, toolkit_placeholders(step->plan.toolkit, placeholders));
     if (!messages_have_error(messages) && request->need == NEED_CHOICES)
-        messages_extend(&messages, choice_placeholders(build, placeholders));
+        messages_extend(&messages, choice_placeholders(step, placeholders));
     messages_print(messages);
-    return build->is_bad_input ? EXIT_BAD_INPUT : messages_have_error(messages) ? EXIT_REFUSED : 0;
+    return step->is_bad_input ? EXIT_BAD_INPUT : messages_have_error(messages) ? EXIT_REFUSED : 0;
 }
 
 static bool compose(PlannedFile *planned, Placeholders placeholders, bool may_overwrite) {

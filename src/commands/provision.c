@@ -136,22 +136,22 @@ static void advise_toolkit_switch(const Provisioner *provisioner, const Toolkit 
 
 /* If the kernel builds but fails to run, the driver is the likely cause, so the install is kept. */
 static int report(const Provisioner *provisioner, TestBuild proof, const char *headline) {
-    const Build *build = proof.build;
-    SmokeResults results = smoke_prove(build->machine, &build->plan);
+    const Step *step = proof.step;
+    SmokeResults results = smoke_prove(step->machine, &step->plan);
     printf("%s A test program compiles and links.\n", headline);
-    printf("  toolkit: %s\n", choice_text(&build->plan, TOPIC_TOOLKIT));
-    printf("  host compiler: %s\n", choice_text(&build->plan, TOPIC_HOST_COMPILER));
-    printf("  gpus: %s\n", choice_text(&build->plan, TOPIC_GPUS));
-    if (build->plan.smoke.skipped)
-        printf("  smoke kernel: skipped, since %s\n", build->plan.smoke.skipped);
+    printf("  toolkit: %s\n", choice_text(&step->plan, TOPIC_TOOLKIT));
+    printf("  host compiler: %s\n", choice_text(&step->plan, TOPIC_HOST_COMPILER));
+    printf("  gpus: %s\n", choice_text(&step->plan, TOPIC_GPUS));
+    if (step->plan.smoke.skipped)
+        printf("  smoke kernel: skipped, since %s\n", step->plan.smoke.skipped);
     EACH (const SmokeResult, result, results)
         if (result->verdict == SMOKE_PASSED)
             printf("  smoke kernel: passed on GPU %d, %s\n", result->ordinal, result->gpu->name);
     (void)fflush(stdout);
 
-    Messages messages = smoke_messages(&build->settings, &build->plan, results);
-    advise_toolkit_switch(provisioner, build->plan.toolkit, &messages);
-    const char *ccbin = build->plan.smoke.build.ccbin;
+    Messages messages = smoke_messages(&step->settings, &step->plan, results);
+    advise_toolkit_switch(provisioner, step->plan.toolkit, &messages);
+    const char *ccbin = step->plan.smoke.build.ccbin;
     if (proof.overrode_host)
         PUSH(messages,
              message_warning(NVS_SWITCH_NEEDED,
@@ -172,7 +172,7 @@ static int provision(Provisioner *provisioner, Invocation invocation) {
                                                   option_value(invocation, "--libraries") != NULL);
     if (install_plan.refusal.text)
         return refuse(install_plan.refusal);
-    if (proof.build && !proof.fault && !install_plan.libraries)
+    if (proof.step && !proof.fault && !install_plan.libraries)
         return report(provisioner, proof, "Nothing to install.");
 
     printf("%s\n", install_plan.reason);

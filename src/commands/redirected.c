@@ -2,14 +2,14 @@
  * the path of the program that the build asked for. */
 #include "commands/commands.h"
 
-#include "compile/exec_log.h"
-#include "compile/host_compile.h"
-#include "compile/host_link.h"
-#include "compile/outer_ccache.h"
-#include "compile/pipeline.h"
-#include "compile/start.h"
+#include "build/events.h"
 #include "os/preload.h"
 #include "settings/under_exec.h"
+#include "steps/host/compile.h"
+#include "steps/host/link.h"
+#include "steps/launcher/outer_ccache.h"
+#include "steps/nvcc/pipeline.h"
+#include "steps/start.h"
 
 int command_exec_nvcc(Invocation invocation) {
     if (invocation.operands.count == 0)

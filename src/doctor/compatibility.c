@@ -31,7 +31,7 @@ static bool make_trials(Machine *machine, const char *ccbin, bool may_compile) {
     Job job = job_of(&call);
     for (;;) {
         Question question =
-            plan_build(&call, &job, &settings, &machine->facts, (Retries){0}).question;
+            plan_call(&call, &job, &settings, &machine->facts, (Retries){0}).question;
         bool is_last_resort = question.kind == ASK_TRIAL && question.trial.flags.count > 0;
         if (question.kind == ASK_NOTHING || is_last_resort)
             return true;

@@ -1,7 +1,7 @@
 #include "doctor/findings.h"
 
 #include "machine/compilers.h"
-#include "machine/packages.h"
+#include "machine/package_managers.h"
 #include "machine/probe.h"
 #include "machine/python.h"
 #include "os/code_page.h"
@@ -135,25 +135,25 @@ static const char *find_unaware_ccache(Machine *machine) {
     return stays_in_front && !strstr(config, "--safe-fingerprint") ? found.items[0] : NULL;
 }
 
-DoctorFindings *examine(const Build *build, bool try_all) {
-    Machine *machine = build->machine;
+DoctorFindings *examine(const Step *step, bool try_all) {
+    Machine *machine = step->machine;
     DoctorFindings *found = NEW(DoctorFindings);
     *found = (DoctorFindings){
-        .settings = &build->settings,
-        .plan = &build->plan,
+        .settings = &step->settings,
+        .plan = &step->plan,
         .temp = machine->scratch.path ? os_path_parent(machine->scratch.path) : NULL,
         .cache = machine->cache.directory,
     };
-    messages_extend(&found->messages, build->messages);
-    messages_extend(&found->messages, build->plan.if_failed);
+    messages_extend(&found->messages, step->messages);
+    messages_extend(&found->messages, step->plan.if_failed);
 
-    if (!build->launcher)
+    if (!step->launcher)
         found->unaware_ccache = find_unaware_ccache(machine);
     examine_gpus(found, machine);
     examine_toolkits(found, machine);
     const Python *python = find_active_python();
     messages_extend(&found->messages, python_warnings(python));
-    found->pytorch = examine_pytorch(build, python);
+    found->pytorch = examine_pytorch(step, python);
     if (can_compile(found)) {
         examine_smoke(found, machine);
         examine_runtime(found, machine);

@@ -4,7 +4,7 @@
 #include "exec/pytorch.h"
 #include "exec/standard_layout.h"
 #include "machine/object_origins.h"
-#include "machine/packages.h"
+#include "machine/package_managers.h"
 #include "machine/runtime_directories.h"
 #include "machine/toolkits.h"
 #include "os/code_page.h"
@@ -39,19 +39,19 @@ const char *nvcc_in_variables(void) {
     return NULL;
 }
 
-static const Message *toolkit_switch(const Build *query) {
+static const Message *toolkit_switch(const Step *query) {
     EACH (const Message, message, query->messages)
         if (message->code == NVS_TOOLKIT_SWITCHED)
             return message;
     return NULL;
 }
 
-static bool is_pinned(const Build *query) {
+static bool is_pinned(const Step *query) {
     return query->settings.values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE;
 }
 
 /* Otherwise the build finds its toolkit as it always has, and the environment is left alone. */
-static bool must_set_toolkit(const Build *query) {
+static bool must_set_toolkit(const Step *query) {
     const Toolkit *chosen = query->plan.toolkit;
     if (!chosen || !version_known(chosen->version))
         return false;
@@ -66,13 +66,13 @@ static bool must_set_toolkit(const Build *query) {
 
 /* A variable beats a Makefile's `?=`, and so would move a part of the build to another toolkit than
  * the one it names. That is right only if the whole build is meant to move. */
-static bool must_set_variable(const Build *query, const char *name) {
+static bool must_set_variable(const Step *query, const char *name) {
     const char *value = os_nonempty_variable(name);
     return is_pinned(query) || toolkit_switch(query) ||
            (value && os_same_file(value, query->plan.toolkit->home));
 }
 
-static Strings set_toolkit(ExecEnvironment *environment, const Build *query) {
+static Strings set_toolkit(ExecEnvironment *environment, const Step *query) {
     const Toolkit *toolkit = query->plan.toolkit;
     const char *root = root_with_standard_layout(toolkit);
     if (!root)
@@ -91,7 +91,7 @@ static Strings set_toolkit(ExecEnvironment *environment, const Build *query) {
 
 /* The library skips the compiles and links that show no sign of CUDA, unless it finds these files.
  */
-static void widen_redirection(UnderExec state, const Build *query) {
+static void widen_redirection(UnderExec state, const Step *query) {
     /* Debian's toolkit is in /usr/include, where a host compiler finds it beside any other. */
     Version implicit = version_of_implicit_headers();
     const Toolkit *chosen = query->plan.toolkit;
@@ -195,7 +195,7 @@ static Strings pose_as_nvcc(ExecEnvironment *environment, const Toolkit *toolkit
     return STRINGS(bin);
 }
 
-ExecEnvironment exec_environment(const Build *query, Strings options, Strings command,
+ExecEnvironment exec_environment(const Step *query, Strings options, Strings command,
                                  bool is_interactive) {
     ExecEnvironment environment = {0};
     environment.directory =

@@ -1,6 +1,6 @@
 #include "exec/pytorch.h"
 
-#include "compile/advice.h"
+#include "diagnose/advice.h"
 #include "machine/missing_parts.h"
 #include "machine/python.h"
 #include "os/search.h"
@@ -30,7 +30,7 @@ static void add_library_headers(Variables *variables, const Toolkit *toolkit,
 
 /* Only declared targets are passed on, because the list would override a project's own default. An
  * unsupported one stays in the list, so that the compile says why. */
-static void add_targets(Variables *variables, const Build *query, const PyTorch *pytorch) {
+static void add_targets(Variables *variables, const Step *query, const PyTorch *pytorch) {
     if (setting_is(&query->settings, SETTING_GPU_TARGETS, KEYWORD_AUTO))
         return;
     const Toolkit *toolkit = query->plan.toolkit;
@@ -48,7 +48,7 @@ static void add_targets(Variables *variables, const Build *query, const PyTorch 
         PUSH(*variables, (Variable){"FORCE_CUDA", "1"});
 }
 
-void add_pytorch_variables(Variables *variables, const Build *query) {
+void add_pytorch_variables(Variables *variables, const Step *query) {
     const Python *python = query->machine->facts.python;
     if (!query->plan.toolkit || !cuda_pytorch(python))
         return;
@@ -59,14 +59,16 @@ void add_pytorch_variables(Variables *variables, const Build *query) {
 
 /* Any command may turn out to build an extension. If PyTorch gives up, it has asked nvcc for its
  * version, and has compiled nothing. */
-Messages pytorch_warnings(const Build *query, const ExecLog *log, bool has_failed) {
+Messages pytorch_warnings(const Step *query, const ExecLog *log, bool has_failed) {
     bool has_given_up = has_failed && log->calls > 0 && !log->has_compiled;
     const Python *python = query->machine->facts.python;
     if (!python && has_given_up)
         python = find_active_python();
     bool may_matter = log->calls > 0 || (has_failed && !query->plan.toolkit);
     Messages warnings = may_matter ? python_warnings(python) : (Messages){0};
-    Message mismatch = find_pytorch_mismatch(query, may_matter ? python : NULL).warning;
+    Message mismatch =
+        find_pytorch_mismatch(*query->machine, query->plan.toolkit, may_matter ? python : NULL)
+            .warning;
     if (mismatch.text)
         PUSH(warnings, mismatch);
     else if (has_given_up && cuda_pytorch(python) &&

@@ -112,9 +112,9 @@ static const char *lasting_path(const Compiler *compiler) {
 }
 
 /* Leaves out unsupported GPUs, because listing one in gpu.targets would make every build fail. */
-static const char *supported_gpus(const Build *build) {
-    const Toolkit *toolkit = build->plan.toolkit;
-    TargetSpec spec = find_target_spec(build->machine, !build->plan.is_cross);
+static const char *supported_gpus(const Step *step) {
+    const Toolkit *toolkit = step->plan.toolkit;
+    TargetSpec spec = find_target_spec(step->machine, !step->plan.is_cross);
     Targets targets = spec_targets(&spec, toolkit);
     Archs archs = {0};
     EACH (const Target, target, targets)
@@ -123,14 +123,14 @@ static const char *supported_gpus(const Build *build) {
     return archs.count > 0 ? gpu_section(archs, spec.driver) : NULL;
 }
 
-Messages choice_placeholders(const Build *build, Placeholders *placeholders) {
-    if (messages_have_error(build->plan.if_failed))
-        return build->plan.if_failed;
-    const char *gpus = supported_gpus(build);
+Messages choice_placeholders(const Step *step, Placeholders *placeholders) {
+    if (messages_have_error(step->plan.if_failed))
+        return step->plan.if_failed;
+    const char *gpus = supported_gpus(step);
     if (!gpus)
         return refusal(text_format("CUDA %s and the driver support none of the targets",
-                                   version_text(build->plan.toolkit->version)));
-    add(placeholders, "HOST_COMPILER", STRINGS(lasting_path(build->plan.host)));
+                                   version_text(step->plan.toolkit->version)));
+    add(placeholders, "HOST_COMPILER", STRINGS(lasting_path(step->plan.host)));
     PUSH(*placeholders, (Placeholder){"GPU_SECTION", .verbatim = gpus});
     return (Messages){0};
 }

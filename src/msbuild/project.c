@@ -1,14 +1,14 @@
 #include "msbuild/project.h"
 
 #include "args/outputs.h"
-#include "compile/build.h"
-#include "compile/pipeline.h"
 #include "msbuild/request.h"
 #include "os/code_page.h"
 #include "os/console.h"
 #include "os/system.h"
 #include "plan/exports.h"
 #include "report/output.h"
+#include "steps/nvcc/pipeline.h"
+#include "steps/step.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ static const Version first_with_md = {10, 2};
 typedef struct {
     MsbuildRequest request;
     const char *directory;
-    const Build *sample; /* an ordinary compile, planned with the project's settings */
+    const Step *sample; /* an ordinary compile, planned with the project's settings */
     const Toolkit *toolkit;
     bool is_selection; /* the user asked to compile some files, as with Ctrl+F7, and not to build */
     Strings reported;  /* the messages about settings so far, since most sources share theirs */
@@ -36,14 +36,14 @@ static int fail(const char *verb, const char *path) {
 }
 
 /* The project gets its headers and cudart from our choice, so `best` cannot mix toolkits. */
-static const Build *plan_sample(Record settings) {
+static const Step *plan_sample(Record settings) {
     Strings flags = msbuild_flags(settings, (Version){0}, false);
     Strings arguments = STRINGS("--version");
     strings_extend(&arguments, flags);
-    const Build *query = build_prepare(arguments, FRESH_FOR_REFUSAL);
+    const Step *query = step_prepare(arguments, FRESH_FOR_REFUSAL);
     if (!query->is_bad_input && setting_is(&query->settings, SETTING_TOOLKIT_NVCC, KEYWORD_AUTO))
         PUSH(flags, "--safe-toolkit-nvcc=best");
-    return build_ordinary(NULL, flags, FRESH_FOR_REFUSAL);
+    return step_ordinary(NULL, flags, FRESH_FOR_REFUSAL);
 }
 
 static Strings flags_for(const Project *project, Record part) {
@@ -59,7 +59,7 @@ static Strings flags_for(const Project *project, Record part) {
 
 /* Everything other than files that an object depends on. */
 static const char *recipe_of(const Project *project, Strings arguments) {
-    const Build *sample = project->sample;
+    const Step *sample = project->sample;
     Strings parts = STRINGS(project->toolkit->fingerprint, strings_join(arguments, "\n"));
     strings_extend(&parts, sample->settings.profiles);
     for (size_t id = 0; id < SETTING_COUNT; id++)
@@ -276,9 +276,9 @@ int msbuild_update_project(Strings arguments) {
     project.is_selection = record_get(project.request.project, "SelectedFiles") != NULL;
     project.sample = plan_sample(project.request.project);
     project.toolkit = project.sample->plan.toolkit;
-    if (build_refusal(project.sample)) {
+    if (step_refusal(project.sample)) {
         messages_print(messages_to_print(project.sample, project.sample->messages));
-        return build_refusal(project.sample);
+        return step_refusal(project.sample);
     }
     if (!project.toolkit->home) /* it did not print its version, so show nvcc's error */
         return compile(STRINGS("--version")) | EXIT_REFUSED;

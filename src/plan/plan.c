@@ -105,8 +105,8 @@ static Edits with_host(const Planner *planner, Edits host) {
     return edits_merge(edits_merge(host, planner->targets), planner->extras);
 }
 
-Plan plan_build(const Call *call, const Job *job, const Settings *settings, const Facts *facts,
-                Retries retries) {
+Plan plan_call(const Call *call, const Job *job, const Settings *settings, const Facts *facts,
+               Retries retries) {
     Planner planner = {
         .call = call, .job = job, .settings = settings, .facts = facts, .retries = retries};
     planner.plan.smoke.skipped = "nvcc does not report its version";

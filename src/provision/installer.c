@@ -1,7 +1,7 @@
 #include "provision/installer.h"
 
 #include "base/releases.h"
-#include "machine/packages.h"
+#include "machine/package_managers.h"
 #include "os/search.h"
 #include "os/system.h"
 

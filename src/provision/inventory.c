@@ -1,7 +1,6 @@
 #include "provision/inventory.h"
 
 #include "base/embedded.h"
-#include "compile/command.h"
 #include "machine/compilers.h"
 #include "machine/probe.h"
 #include "machine/toolkits.h"
@@ -10,6 +9,7 @@
 #include "plan/host/compilers.h"
 #include "proof/local_gpus.h"
 #include "provision/store.h"
+#include "steps/nvcc/command.h"
 
 #include <string.h>
 
@@ -36,11 +36,11 @@ static const char *flag_for(SettingId id, const char *value) {
     return text_format("%s=%s", setting_flag(&setting_table[id]), value);
 }
 
-static const Build *prepare(const Provisioner *provisioner, Strings words) {
+static const Step *prepare(const Provisioner *provisioner, Strings words) {
     Strings arguments = {0};
     strings_extend(&arguments, provisioner->flags);
     strings_extend(&arguments, words);
-    return build_prepare(arguments, FRESH_FOR_ADVICE);
+    return step_prepare(arguments, FRESH_FOR_ADVICE);
 }
 
 const Toolkit *current_toolkit(const Provisioner *provisioner) {
@@ -76,19 +76,18 @@ static const char *first_error(Messages messages) {
 }
 
 static TestBuild run_test_build_with(const Provisioner *provisioner, Strings words) {
-    const Build *build = prepare(provisioner, words);
-    if (build_refusal(build))
-        return (TestBuild){build, .fault = first_error(build->messages)};
+    const Step *step = prepare(provisioner, words);
+    if (step_refusal(step))
+        return (TestBuild){step, .fault = first_error(step->messages)};
     Rewritten rewritten;
-    Command command =
-        build_command(build, build->plan.edits, build->machine->scratch.path, &rewritten);
+    Command command = nvcc_command(step, step->plan.edits, step->machine->scratch.path, &rewritten);
     command.kind = CHILD_PROBE;
     command.timeout_seconds = TEST_BUILD_SECONDS;
     Outcome outcome = os_run(command);
     if (outcome_ok(outcome))
-        return (TestBuild){.build = build};
-    const char *expected = first_error(build->plan.if_failed);
-    return (TestBuild){build, .fault = expected ? expected : summarize_error(outcome)};
+        return (TestBuild){.step = step};
+    const char *expected = first_error(step->plan.if_failed);
+    return (TestBuild){step, .fault = expected ? expected : summarize_error(outcome)};
 }
 
 TestBuild run_test_build(const Provisioner *provisioner, const char *toolkit,

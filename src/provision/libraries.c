@@ -1,7 +1,7 @@
 #include "provision/libraries.h"
 
 #include "machine/missing_parts.h"
-#include "machine/packages.h"
+#include "machine/package_managers.h"
 #include "plan/toolkit/rank.h"
 #include "provision/store.h"
 

@@ -367,7 +367,7 @@ Planned plan_on(World world, const char *command_line) {
         assert_in_range(questions++, 0, 50);
         answer(&world, &planned.plan.question, &planned.facts);
         planned.plan =
-            plan_build(&planned.call, &planned.job, &settings, &planned.facts, world.retries);
+            plan_call(&planned.call, &planned.job, &settings, &planned.facts, world.retries);
     } while (planned.plan.question.kind != ASK_NOTHING);
     planned.machine = machine_of(&world, settings);
     planned.command = arguments_of(&planned);

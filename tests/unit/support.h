@@ -1,7 +1,7 @@
 /* Describes a machine in a few lines of data, and plans a command line on it. */
 #pragma once
 
-#include "compile/known_failures.h"
+#include "diagnose/known_failures.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* The rows of conf/failures.tsv, each with output that the real tools print. */
 #include "support.h"
 
-#include "compile/diagnostics.h"
+#include "diagnose/diagnostics.h"
 
 #define UNDEFINED(line, name) "k.cu(" #line "): error: identifier \"" name "\" is undefined\n"
 #define SUMMARY "\n1 error detected in the compilation of \"k.cu\".\n"

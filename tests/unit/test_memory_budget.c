@@ -1,8 +1,8 @@
 /* When a compile may start, and which one gives way. Every amount is in MiB. */
 #include "support.h"
 
+#include "build/memory_budget.h"
 #include "exec/summary.h"
-#include "machine/memory_budget.h"
 
 static Claim running(int expected, int in_use) {
     return (Claim){.threads = 1,

@@ -1,7 +1,7 @@
 /* The retry loop, with the real planner and a list of canned outputs in place of nvcc. */
 #include "support.h"
 
-#include "compile/retry.h"
+#include "steps/retry.h"
 
 #define SHUFFLE "k.cu(1): error: identifier \"__shfl\" is undefined\n"
 #define TYPO "k.cu(9): error: identifier \"nope\" is undefined\n"

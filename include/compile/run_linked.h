@@ -1,7 +1,0 @@
-/* build.run: runs the program that a call has linked. */
-#pragma once
-
-#include "compile/build.h"
-
-/* `outputs` are the files that the call wrote. Returns the status to exit with. */
-int run_linked_program(const Build *build, Strings outputs);

@@ -1,0 +1,17 @@
+/* Advice that depends on what this machine has. */
+#pragma once
+
+#include "machine/machine.h"
+#include "plan/plan.h"
+#include "plan/toolkit/pytorch.h"
+
+/* How to build with `last`, the last release that has what the source needs. */
+const char *advise_older_toolkit(Machine *machine, const Plan *plan, Version last);
+
+/* How to get the `missing` header or -lNAME, which belongs to a row of conf/libraries.tsv. */
+const char *advise_package(Machine *machine, const Toolkit *toolkit, const char *library,
+                           const char *missing);
+
+/* Compares the toolkit with the PyTorch of this environment. Either may be NULL. */
+PyTorchMismatch find_pytorch_mismatch(Machine machine, const Toolkit *toolkit,
+                                      const Python *python);

@@ -1,0 +1,40 @@
+/* Finds the cause of a failed run of nvcc among the rows of conf/failures.tsv. The search reads
+ * files only through the attempt's reader, so a test is a few lines of data. */
+#pragma once
+
+#include "diagnose/diagnostics.h"
+#include "machine/machine.h"
+#include "plan/plan.h"
+
+/* One run of nvcc. The members after `can_repeat` are filled only if it failed. */
+typedef struct {
+    const Job *job;
+    const Plan *plan;
+    Outcome outcome;
+    const char *diagnostics; /* what it printed, without colours */
+    Machine *machine;        /* is asked only for the advice in a note */
+    FileReader read_source;
+    bool can_repeat; /* its inputs can be read again, and its output was not shown */
+
+    Strings missing_parts; /* the toolkit's files that this call needs and does not find */
+    Strings include_paths; /* the values of -I, -isystem and -include */
+    const char *full_temp, *full_output; /* a directory whose disk is full, or NULL */
+    const char *split_path;              /* a path that the call has as several words, or NULL */
+    bool tests_arch;     /* the sources may differ between a guessed target and nvcc's default */
+    int input_megabytes; /* the size of the objects and archives that it links */
+} Attempt;
+
+typedef struct {
+    const char *name;        /* of the row; NULL if the failure is not a known one */
+    Diagnostic error;        /* the one that the row matched */
+    Message message;         /* its code is 0 if it is printed only with a retry */
+    const RetryOffer *retry; /* the one that removes the cause, or NULL */
+    const char *value;       /* that the row gives the retry, or NULL */
+    Retries retries;         /* those taken so far, and that one */
+} Cause;
+
+/* After a run that succeeded, only the rows about warnings apply. */
+Cause find_cause(const Attempt *attempt, Retries taken);
+
+/* The mistakes in the table, such as a condition that does not exist. */
+Strings known_failures_mistakes(void);

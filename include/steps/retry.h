@@ -1,0 +1,37 @@
+/* Runs a call until it builds, or fails for a cause that no retry removes.
+ *
+ * The last attempt is the one that counts: its output, its status and its files are the call's. */
+#pragma once
+
+#include "diagnose/known_failures.h"
+
+typedef enum {
+    REPLAN_CHANGED,
+    REPLAN_SAME_COMMAND, /* so running it again would only fail again */
+    REPLAN_REFUSED,
+} Replan;
+
+/* The loop reaches nvcc and the planner only through these, so that a test can replace both. */
+typedef struct {
+    void *context;
+    /* Discards the previous attempt's files, and runs the latest plan. */
+    Attempt (*run)(void *context);
+    /* Plans again. It points the attempt at the new plan, and adds that plan's new messages. */
+    Replan (*replan)(void *context, Retries retries, Attempt *attempt, Messages *messages);
+    /* Examines a run that has succeeded. Its cause, if any, has a retry or else an error. May be
+     * NULL. */
+    Cause (*review)(void *context, const Attempt *attempt, Retries taken);
+    bool is_strict;
+    Retries taken; /* those that the first plan has already */
+} RetrySteps;
+
+typedef struct {
+    Attempt attempt;
+    Messages before, after; /* our messages, to print before and after nvcc's output */
+    bool is_refused;        /* the tool succeeded, but the caller must remove what it wrote */
+} RetryResult;
+
+RetryResult run_with_retries(RetrySteps steps);
+
+/* Whether nvcc reported a failure or was killed for memory, and no signal has interrupted us. */
+bool ended_in_error(Outcome outcome);

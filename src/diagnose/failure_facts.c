@@ -1,0 +1,258 @@
+#include "failure_facts.h"
+
+#include "base/releases.h"
+#include "diagnose/advice.h"
+#include "machine/missing_parts.h"
+#include "machine/package_managers.h"
+#include "os/system.h"
+#include "plan/host/compilers.h"
+#include "plan/targets/arch_support.h"
+#include "plan/toolkit/rank.h"
+
+#include <string.h>
+
+enum {
+    STATEMENT_LINE_LIMIT = 10,
+    HEADER_LIMIT = 200,
+};
+
+static int default_sm(const Attempt *attempt) {
+    return release_of(attempt->plan->toolkit->version).default_sm;
+}
+
+static int lowest_sm(const Attempt *attempt) {
+    Archs archs = virtual_archs(attempt->plan->gencodes);
+    return archs.count > 0 ? archs.items[0].sm : default_sm(attempt);
+}
+
+static SourceLines lines_of(Evidence *evidence, const char *path, int sm) {
+    if (!path)
+        return (SourceLines){0};
+    EACH (const SourceFile, known, evidence->sources)
+        if (text_equal(known->path, path) && known->sm == sm)
+            return known->lines;
+    Buffer text = {0};
+    bool is_read = evidence->attempt->read_source(path, SOURCE_BYTE_LIMIT, &text) == READ_OK;
+    PUSH(evidence->sources,
+         (SourceFile){path, sm, source_lines(is_read ? buffer_text(text) : "", sm)});
+    return LAST(evidence->sources).lines;
+}
+
+static SourceLine line_at(Evidence *evidence, const char *path, int number, int sm) {
+    SourceLines lines = lines_of(evidence, path, sm);
+    return number > 0 && (size_t)number <= lines.count ? lines.items[number - 1]
+                                                       : (SourceLine){.code = ""};
+}
+
+const char *statement_of(Evidence *evidence, const Diagnostic *error) {
+    int sm = default_sm(evidence->attempt);
+    const char *statement = line_at(evidence, error->file, error->line, sm).code;
+    for (int back = 1; back < STATEMENT_LINE_LIMIT; back++) {
+        const char *before = text_trim(line_at(evidence, error->file, error->line - back, sm).code);
+        if (!text_ends_with(before, ",") && !text_ends_with(before, "("))
+            break;
+        statement = text_format("%s %s", before, statement);
+    }
+    return statement;
+}
+
+static bool file_has(Evidence *evidence, const char *path, const char *patterns) {
+    SourceLines lines = lines_of(evidence, path, default_sm(evidence->attempt));
+    EACH_STRING (pattern, text_split(patterns, "|"))
+        EACH (const SourceLine, line, lines)
+            if (diagnostic_matches(line->code, pattern))
+                return true;
+    return false;
+}
+
+/* Whether a C file that is now compiled as CUDA names the symbol that the linker cannot find. */
+static bool lost_c_linkage(Evidence *evidence, const Diagnostic *error) {
+    Strings words = text_split(error->text, " `'\"");
+    EACH_STRING (path, evidence->taken.values[RETRY_AS_CUDA])
+        if (text_ends_with(path, ".c") && words.count > 0 && file_has(evidence, path, LAST(words)))
+            return true;
+    return false;
+}
+
+/* Whether this file, or a header that it includes in quotes, configures the standard library. */
+static bool sets_library_macro(Evidence *evidence, const char *path, Strings *seen) {
+    if (strings_contain(*seen, path) || seen->count >= HEADER_LIMIT)
+        return false;
+    PUSH(*seen, path);
+    if (file_has(evidence, path, "^#*define _GLIBCXX_*|^#*define _*_SOURCE|^#*define _*_BITS"))
+        return true;
+    Strings directories = STRINGS(os_path_parent(path));
+    strings_extend(&directories, evidence->attempt->include_paths);
+    SourceLines lines = lines_of(evidence, path, default_sm(evidence->attempt));
+    EACH (const SourceLine, line, lines)
+        EACH_STRING (directory, quoted_include(line) ? directories : (Strings){0}) {
+            const char *header = os_path_join(directory, quoted_include(line));
+            if (!file_has(evidence, header, "^#"))
+                continue;
+            if (sets_library_macro(evidence, header, seen))
+                return true;
+            break;
+        }
+    return false;
+}
+
+/* nvcc itself includes the C++ library's configuration before the first line of a CUDA source. */
+static bool may_include_first(Evidence *evidence) {
+    Strings sources = {0};
+    EACH (const Input, input, evidence->attempt->job->inputs)
+        if (input->kind != INPUT_CUDA && input->kind <= INPUT_INTERMEDIATE) {
+            if (text_ends_with(input->arg->value, ".c"))
+                return false;
+            PUSH(sources, input->arg->value);
+        }
+    /* Some of these are headers, from -include. The directories read as empty files. */
+    if (sources.count > 0)
+        strings_extend(&sources, evidence->attempt->include_paths);
+    Strings seen = {0};
+    EACH_STRING (source, sources)
+        if (sets_library_macro(evidence, source, &seen))
+            return false;
+    return true;
+}
+
+/* The lowest arch that may pass a check which the call's lowest arch fails, or 0. */
+static int passing_sm(Evidence *evidence, const Diagnostic *error) {
+    int lowest = lowest_sm(evidence->attempt);
+    SourceLine line = line_at(evidence, error->file, error->line, lowest);
+    if (line.is_arch_check || !(*line.code == '#' || strstr(line.code, "static_assert")))
+        return 0;
+    EACH (const Arch, arch, evidence->attempt->plan->toolkit->archs)
+        if (arch->sm > lowest && !arch->suffix &&
+            line_at(evidence, error->file, error->line, arch->sm).is_arch_check)
+            return arch->sm;
+    return 0;
+}
+
+static bool output_has(const Evidence *evidence, const char *pattern) {
+    EACH (const Diagnostic, other, evidence->diagnostics)
+        if (diagnostic_matches(other->text, pattern))
+            return true;
+    return false;
+}
+
+/* An error of the compile's own is no fault of the machine, or of a launcher. */
+static bool has_own_error(const Evidence *evidence) {
+    EACH (const Diagnostic, other, evidence->diagnostics)
+        if (!other->is_warning && !text_matches_any(other->text, "*ccache:* *Killed* *signal*") &&
+            (other->is_from_compiler || other->is_marked_error))
+            return true;
+    return false;
+}
+
+static int costly_fact(Evidence *evidence, const Diagnostic *error, const char *name) {
+    const Attempt *attempt = evidence->attempt;
+    if (text_equal(name, "lost-c-linkage"))
+        return lost_c_linkage(evidence, error);
+    if (text_equal(name, "has-own-error"))
+        return has_own_error(evidence);
+    if (text_equal(name, "device-code"))
+        return file_has(evidence, error->file, "__global__|__device__");
+    if (text_equal(name, "may-include-first"))
+        return may_include_first(evidence);
+    if (text_equal(name, "passing-sm"))
+        return passing_sm(evidence, error);
+    if (text_starts_with(name, "also:"))
+        return output_has(evidence, text_after_first(name, ":"));
+    if (text_starts_with(name, "has-header:"))
+        return toolkit_has_header(attempt->plan->toolkit, text_after_first(name, ":"),
+                                  attempt->read_source);
+    return NO_SUCH_FACT;
+}
+
+int fact_value(Evidence *evidence, const Diagnostic *error, const char *name) {
+    const Attempt *attempt = evidence->attempt;
+    const Job *job = attempt->job;
+    const Toolkit *toolkit = attempt->plan->toolkit;
+    SourceLine line = line_at(evidence, error->file, error->line, default_sm(attempt));
+    const struct {
+        const char *name;
+        int value;
+    } facts[] = {
+        /* A translated warning cannot be told from an error, except by the run's success. */
+        {"warning", error->is_warning || outcome_ok(attempt->outcome)},
+        {"from-compiler", error->is_from_compiler},
+        {"has-missing", *error->missing != 0},
+        {"error-sm", text_number(text_after_first(error->text, ".target 'sm_"))},
+        {"arch-check", line.is_arch_check},
+        {"arch-block", line.is_in_arch_block},
+        {"in-default", line.is_in_default},
+        {"skipped-by-default", line.is_skipped_by_default},
+        {"split-definition",
+         attempt->plan->has_split_definition && error->is_marked_error && error->file},
+        {"cuda", toolkit->version.major},
+        {"foreign-headers", has_foreign_headers(toolkit)},
+        {"default-sm", default_sm(attempt)},
+        {"lowest-sm", lowest_sm(attempt)},
+        {"status", attempt->outcome.code},
+        {"out-of-memory", attempt->outcome.memory_ran_out},
+        {"missing-parts", attempt->missing_parts.count > 0},
+        {"full-temp", attempt->full_temp != NULL},
+        {"full-output", attempt->full_output != NULL},
+        {"split-path", attempt->split_path != NULL},
+        {"input-megabytes", attempt->input_megabytes},
+        {"expected", attempt->plan->if_failed.count > 0},
+        {"chosen-targets", attempt->plan->chosen_targets != NULL},
+        {"guessed-targets", attempt->plan->has_guessed_targets},
+        {"tests-arch", attempt->tests_arch},
+        {"launcher", attempt->plan->uses_launcher},
+        {"listed-targets", attempt->plan->has_listed_targets},
+        {"single-target", job->mode == MODE_SINGLE_TARGET},
+        {"has-source", job->has_cuda_source || job->has_other_source},
+        {"cuda-source", job->has_cuda_source},
+        {"cuda-link",
+         job->mode != MODE_QUERY || text_matches_any(error->text, "*tmpxft_* *.cu.o* *_cu_*")},
+    };
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (text_equal(name, facts[i].name))
+            return facts[i].value;
+    return costly_fact(evidence, error, name);
+}
+
+static const char *placeholder_value(Evidence *evidence, const Cause *cause, const char *name) {
+    const Attempt *attempt = evidence->attempt;
+    const Plan *plan = attempt->plan;
+    const Diagnostic *error = &cause->error;
+    const char *argument = text_after_first(name, ":");
+    if (text_starts_with(name, "older-toolkit:"))
+        return advise_older_toolkit(attempt->machine, plan, version_read(argument));
+    if (text_equal(name, "reinstall"))
+        return advise_reinstall(plan->toolkit);
+    if (text_starts_with(name, "install:"))
+        return advise_package(attempt->machine, plan->toolkit, argument, error->missing);
+
+    const char *full = attempt->full_temp ? attempt->full_temp : attempt->full_output;
+    const Rename values[] = {
+        {"missing", error->missing},
+        {"value", cause->value},
+        {"place", text_format("%s(%d)", error->file ? error->file : "", error->line)},
+        {"toolkit", toolkit_label(plan->toolkit)},
+        {"release", version_text(plan->toolkit->version)},
+        {"header-release", version_text(plan->toolkit->header_version)},
+        {"compiler", plan->host ? compiler_label(plan->host) : NULL},
+        {"targets", plan->chosen_targets},
+        {"sources", strings_phrase(cause->retries.values[RETRY_AS_CUDA], "and")},
+        {"parts", strings_phrase(attempt->missing_parts, "or")},
+        {"directory", full},
+        {"path", attempt->split_path},
+    };
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        if (text_equal(name, values[i].from))
+            return values[i].to ? values[i].to : "";
+    int number = fact_value(evidence, error, name);
+    return number == NO_SUCH_FACT ? text_format("{%s}", name) : text_format("%d", number);
+}
+
+/* One pass, so that braces in a user's path stay as they are. */
+const char *fill_in(Evidence *evidence, const Cause *cause, const char *text) {
+    Renames values = {0};
+    for (const char *at = text ? strchr(text, '{') : NULL; at; at = strchr(at + 1, '{')) {
+        const char *name = text_until(at + 1, "}");
+        PUSH(values, (Rename){text_format("{%s}", name), placeholder_value(evidence, cause, name)});
+    }
+    return text ? renames_apply(values, text) : NULL;
+}

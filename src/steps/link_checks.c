@@ -1,0 +1,190 @@
+#include "steps/link_checks.h"
+
+#include "machine/link_objects.h"
+#include "machine/runtime_directories.h"
+#include "objfile/device_code.h"
+#include "os/system.h"
+#include "plan/toolkit/link_runtime.h"
+#include "settings/under_exec.h"
+#include "steps/host/compile.h"
+#include "steps/run_after_link.h"
+#include "steps/verify_outputs.h"
+
+/* The first library directory that has a runtime. Its path is NULL if there is none. */
+static RuntimeDirectory runtime_in(const Toolkit *toolkit, Strings directories) {
+    RuntimeDirectories found = find_runtime_directories(
+        &(Question){.toolkit = toolkit, .paths.library_directories = directories});
+    return found.count > 0 ? found.items[0] : (RuntimeDirectory){0};
+}
+
+typedef struct {
+    const Settings *settings;
+    const Cache *cache;
+    const char *output;
+    Question inputs;
+    RuntimeDirectory runtime; /* its version is unknown if the link takes none */
+    int major_of_sources;     /* that the same call compiles, or 0 */
+} Link;
+
+/* The inputs whose version is plain without a note. An archive does not count, since a newer
+ * toolkit may link a vendor's older library. */
+static ObjectOrigins evident_origins(Link link, LinkFiles files) {
+    ObjectOrigins origins = {0};
+    if (link.major_of_sources)
+        PUSH(origins, (ObjectOrigin){"a source of the same call", .major = link.major_of_sources});
+    EACH (const LinkFile, file, files)
+        EACH (const LinkObject, object, file->objects)
+            if (!object->member && version_known(object->toolkit))
+                PUSH(origins, (ObjectOrigin){file->path, .major = object->toolkit.major});
+    return origins;
+}
+
+/* Keeps the first input of each major version that really has that version. */
+static ObjectOrigins one_of_each_major(ObjectOrigins origins) {
+    bool differ = false;
+    EACH (const ObjectOrigin, origin, origins)
+        differ |= origin->major != origins.items[0].major;
+    ObjectOrigins kept = {0};
+    EACH (const ObjectOrigin, origin, origins) {
+        bool is_new = differ;
+        EACH (const ObjectOrigin, known, kept)
+            is_new &= known->major != origin->major;
+        if (is_new && origin_is_confirmed(*origin))
+            PUSH(kept, *origin);
+    }
+    return kept;
+}
+
+static Messages check_origins(Link link, LinkFiles files) {
+    ObjectOrigins evident = evident_origins(link, files);
+    ObjectOrigins origins =
+        find_object_origins(link.cache, link_input_paths(&link.inputs), evident);
+    if (origins.count == 0 && !(link.major_of_sources && under_exec()->directory))
+        return (Messages){0};
+    EACH (const ObjectOrigin, origin, evident)
+        PUSH(origins, *origin);
+    ObjectOrigins kept = one_of_each_major(origins);
+    Messages messages = {0};
+    if (kept.count > 1)
+        PUSH(messages,
+             message_error(NVS_FOREIGN_OBJECT,
+                           text_format("%s mixes two toolkits: %s was compiled with the headers of "
+                                       "CUDA %d, but %s with those of CUDA %d; such a mix can "
+                                       "corrupt data",
+                                       link.output, kept.items[0].name, kept.items[0].major,
+                                       kept.items[1].name, kept.items[1].major),
+                           text_format(ONE_TOOLKIT_FIX, kept.items[0].major, kept.items[1].major)));
+    return messages;
+}
+
+static Messages check_link(Link link) {
+    if (setting_is(link.settings, SETTING_BUILD_REPAIR, KEYWORD_OFF))
+        return (Messages){0};
+    LinkFiles files = find_link_files(&link.inputs);
+    Messages messages = version_known(link.runtime.version)
+                            ? judge_link_runtime(link.output, files, link.runtime)
+                            : (Messages){0};
+    if (!messages_have_error(messages))
+        messages_extend(&messages, check_origins(link, files));
+    return messages;
+}
+
+Messages check_nvcc_link(const Step *step) {
+    const Job *job = &step->job;
+    const Toolkit *toolkit = step->plan.toolkit;
+    if (step_refusal(step) || job->mode < MODE_LINK || job->is_compiler_test || !toolkit->root)
+        return (Messages){0};
+    Link link = {
+        &step->settings,
+        &step->machine->cache,
+        job->output ? job->output : step->call.traits->default_program,
+        {.toolkit = toolkit, .paths = search_paths_of(&step->call)},
+        .major_of_sources =
+            job->has_cuda_source || job->has_other_source ? toolkit->version.major : 0,
+    };
+    EACH (const Input, input, job->inputs)
+        if (input->kind >= INPUT_OBJECT)
+            PUSH(link.inputs.files, input->arg->value);
+    link.runtime = runtime_in(toolkit, link.inputs.paths.library_directories);
+    if (!link.runtime.path)
+        link.runtime = (RuntimeDirectory){toolkit->home, true, toolkit->version, toolkit->home};
+    return check_link(link);
+}
+
+/* nvcc includes the runtime's headers in every CUDA source, but a C++ source may do without. */
+static Strings command_listing_headers(const Step *step) {
+    if (step->job.has_cuda_source || step->job.mode != MODE_COMPILE || !step->plan.host)
+        return (Strings){0};
+    Strings words = STRINGS(step->plan.toolkit->command, "-M", "-ccbin", step->plan.host->path);
+    EACH (const Arg, arg, step->call.args)
+        if (arg->role == ROLE_INPUT || arg->role == ROLE_INCLUDE || arg->role == ROLE_DEFINE ||
+            arg->role == ROLE_DIALECT)
+            strings_extend(&words, arg_words(arg));
+    return words;
+}
+
+void note_nvcc_outputs(const Step *step, Strings written) {
+    EACH_STRING (path, under_exec()->directory ? written : (Strings){0})
+        if (step->job.mode == MODE_COMPILE ||
+            device_code_read(path).kind == DEVICE_FILE_SHARED_LIBRARY)
+            note_object_origin(&step->machine->cache,
+                               (ObjectOrigin){path, step->plan.toolkit->version.major,
+                                              command_listing_headers(step),
+                                              os_working_directory()});
+}
+
+Messages check_host_link(const Settings *settings, const char *output, Strings arguments) {
+    SearchPaths paths = search_paths_of_linker(arguments);
+    Strings directories = {0};
+    Strings files = {0};
+    EACH_STRING (word, arguments) {
+        if (*word == '-' || text_equal(word, output) ||
+            !text_matches_any(word, "*.o *.a *.so *.so.#*"))
+            continue;
+        if (text_starts_with(os_path_name(word), "libcudart"))
+            PUSH(directories, os_path_parent(word));
+        else
+            PUSH(files, word);
+    }
+    EACH_STRING (library, paths.libraries)
+        if (text_matches_any(library, "cudart cudart_static :libcudart*"))
+            strings_extend(&directories, paths.library_directories);
+    paths.objects = files;
+    RuntimeDirectory runtime = runtime_in(&(Toolkit){0}, directories);
+    Toolkit owner = {.root = runtime.home ? runtime.home : runtime.path};
+    Cache cache = cache_open(settings);
+    Messages messages = check_link((Link){settings,
+                                          &cache,
+                                          output,
+                                          {.toolkit = &owner, .paths = paths},
+                                          runtime,
+                                          major_of_sources_being_linked()});
+    if (messages.count == 0 && version_known(runtime.version) &&
+        device_code_read(output).kind == DEVICE_FILE_SHARED_LIBRARY)
+        note_object_origin(&cache, (ObjectOrigin){output, .major = runtime.version.major});
+    return messages;
+}
+
+const Step *prepare_linked_file(const char *output, Strings objects) {
+    /* -lc names a library, so any device code after that of the objects counts as an archive's. */
+    Strings link = STRINGS("--no-device-link", "-lc", "-o", output);
+    strings_extend(&link, objects);
+    return step_prepare(link, FRESH_FOR_REFUSAL);
+}
+
+static bool had_device_link(const char *path) {
+    DeviceCode code = device_code_read(path);
+    EACH (const Container, container, code.containers)
+        if (container->leftover)
+            return true;
+    return false;
+}
+
+int verify_linked_file(const Step *step) {
+    if (step->job.mode != MODE_LINK)
+        return 0;
+    /* The plan's warnings are about a link that we did not make, so none is printed. */
+    Strings output = STRINGS(step->job.output);
+    int status = verify_outputs(step, output, (Messages){0}, had_device_link(step->job.output));
+    return status != 0 ? status : run_linked_program(step, output);
+}

@@ -1,0 +1,61 @@
+#include "steps/nvcc/pipeline.h"
+
+#include "args/outputs.h"
+#include "build/events.h"
+#include "os/console.h"
+#include "steps/launcher/outer_ccache.h"
+#include "steps/link_checks.h"
+#include "steps/nvcc/attempt.h"
+#include "steps/nvcc/run_option.h"
+#include "steps/nvcc/smoke_test.h"
+#include "steps/run_after_link.h"
+#include "steps/verify_outputs.h"
+
+int compile(Strings arguments) {
+    /* Prepare: parse the call, find the facts, and make the plan. */
+    resume_after_ccache();
+    const Step *first = step_prepare(arguments, FRESH_FOR_REFUSAL);
+    exec_log_call(first->job.has_cuda_source && first->plan.toolkit ? first->plan.toolkit->command
+                                                                    : NULL);
+    if (!may_run_below_ccache(first))
+        return EXIT_REFUSED;
+    OsTask *smoke_test = smoke_test_start(first);
+    Messages messages = {0};
+    messages_extend(&messages, first->messages);
+    messages_extend(&messages, check_nvcc_link(first));
+    if (!smoke_test)
+        messages_extend(&messages, smoke_test_run(first));
+    messages_print(messages_to_print(first, messages));
+    if (messages_have_error(messages)) {
+        exec_log_failure(!first->job.is_compiler_test);
+        return first->is_bad_input ? EXIT_BAD_INPUT : EXIT_REFUSED;
+    }
+
+    /* Run nvcc. If it fails, diagnose the failure, and retry while that shows a known cause. */
+    const Step *step = first;
+    verify_outputs_prepare(step);
+    Stamps before = stamps_of(outputs_of(&step->call, &step->job));
+    RetryResult result = run_nvcc(&step);
+    Strings written = files_written_since(before);
+    /* A signal may come too late to stop nvcc. The wait then ends us, since the proof is not done.
+     */
+    if (smoke_test && (!os_interrupted() || outcome_ok(result.attempt.outcome))) {
+        os_task_wait(smoke_test);
+        messages_extend(&result.after, messages_to_print(first, smoke_test_run(first)));
+    }
+    Outcome outcome = show_result(step, result);
+    if (outcome_ok(outcome) && runs_program_separately(step))
+        outcome = run_built_program(step);
+
+    /* A call that had to find facts was slow already, so it may take longer to clean up. */
+    if (step->machine->scratch.path)
+        os_sweep_scratch_directories(step->machine->scratch.path, step->machine->cache.has_missed);
+    if (!outcome_ok(outcome))
+        os_exit_like(outcome);
+
+    /* Verify: check, load and launch the outputs, and under build.run run the program. */
+    messages_extend(&messages, result.before);
+    note_nvcc_outputs(step, written);
+    int status = verify_outputs(step, written, messages, step->job.links_device_code);
+    return status != 0 ? status : run_linked_program(step, written);
+}

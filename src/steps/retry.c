@@ -1,0 +1,137 @@
+#include "steps/retry.h"
+
+#include "diagnose/retry_kinds.h"
+#include "machine/probe.h"
+
+enum {
+    ATTEMPT_BUDGET = 8,
+    KILL_SIGNAL = 9,
+};
+
+bool ended_in_error(Outcome outcome) {
+    bool has_failed =
+        outcome.end == END_EXITED
+            ? outcome.code != 0
+            : outcome.end == END_SIGNALLED && outcome.code == KILL_SIGNAL && outcome.memory_ran_out;
+    return has_failed && !os_interrupted();
+}
+
+/* nvcc stops at the first source that fails, so each further source may cost one more attempt. */
+static size_t budget_for(const Job *job) {
+    size_t sources = 0;
+    EACH (const Input, input, job->inputs)
+        sources += input->kind == INPUT_CUDA || input->kind == INPUT_HOST_SOURCE;
+    return ATTEMPT_BUDGET + (sources > 1 ? sources - 1 : 0);
+}
+
+static const char *fix_of(const Cause *cause) {
+    Strings fixes = STRINGS(cause->message.fix);
+    strings_extend(&fixes, STRINGS(cause->retry->fix));
+    return strings_join(fixes, "; or ");
+}
+
+static bool is_exact(const Cause *cause) {
+    return cause->retry && retry_kinds[cause->retry->kind].is_exact;
+}
+
+static Message retry_warning(const Cause *cause, Outcome failed) {
+    if (is_exact(cause))
+        return message_warning(
+            cause->retry->code, text_format("%s; %s", cause->message.text, cause->retry->action),
+            text_format("%s; build.repair = off disables this repair", fix_of(cause)));
+    return message_warning(
+        cause->retry->code,
+        text_format("%s%s; %s", cause->message.text,
+                    outcome_ok(failed) ? "" : text_format(" (%s)", summarize_error(failed)),
+                    cause->retry->action),
+        fix_of(cause));
+}
+
+static Message strict_refusal(const Cause *cause) {
+    return message_error(cause->retry->code, cause->message.text,
+                         text_format("%s; or set build.repair = on to allow %s", fix_of(cause),
+                                     cause->retry->action));
+}
+
+/* A retry that is taken again, for one more file, replaces its earlier warning. */
+static void add_warning(Messages *messages, Message warning) {
+    EACH (Message, earlier, *messages)
+        if (earlier->code == warning.code && warning.code == NVS_CUDA_IN_HOST_FILE) {
+            *earlier = warning;
+            return;
+        }
+    PUSH(*messages, warning);
+}
+
+/* nvcc only warns about some faults that break the program. */
+static bool needs_diagnosis(const Attempt *attempt) {
+    return ended_in_error(attempt->outcome) ||
+           (outcome_ok(attempt->outcome) && *attempt->diagnostics);
+}
+
+/* Plans the cause's retry, and records its warning. */
+static Replan take_retry(RetrySteps steps, const Cause *cause, RetryResult *result) {
+    Attempt *attempt = &result->attempt;
+    if (cause->retry->code && steps.is_strict) {
+        PUSH(result->after, strict_refusal(cause));
+        return REPLAN_REFUSED;
+    }
+    Messages messages = {0};
+    Replan replan = steps.replan(steps.context, cause->retries, attempt, &messages);
+    if (replan == REPLAN_REFUSED)
+        result->after = messages;
+    if (replan != REPLAN_CHANGED)
+        return replan;
+    if (cause->retry->code && !attempt->job->is_compiler_test)
+        add_warning(&result->before, retry_warning(cause, attempt->outcome));
+    messages_extend(&result->before, messages);
+    return replan;
+}
+
+RetryResult run_with_retries(RetrySteps steps) {
+    RetryResult result = {.attempt = steps.run(steps.context)};
+    Attempt *attempt = &result.attempt;
+    Retries taken = steps.taken;
+    for (size_t runs = 1; !os_interrupted();) {
+        attempt->can_repeat &= runs < budget_for(attempt->job);
+        Cause cause = needs_diagnosis(attempt) ? find_cause(attempt, taken) : (Cause){0};
+        if (!cause.retry && outcome_ok(attempt->outcome) && steps.review) {
+            Cause fault = steps.review(steps.context, attempt, taken);
+            cause = fault.name ? fault : cause;
+        }
+        if (!cause.retry) {
+            if (cause.name)
+                PUSH(result.after, cause.message);
+            else if (ended_in_error(attempt->outcome))
+                result.after = attempt->plan->if_failed;
+            break;
+        }
+        taken = cause.retries;
+        Replan replan = take_retry(steps, &cause, &result);
+        if (replan == REPLAN_SAME_COMMAND)
+            continue;
+        /* One attempt may show several faults, and the next should have none of them. */
+        while (replan != REPLAN_REFUSED && is_exact(&cause) && needs_diagnosis(attempt)) {
+            cause = find_cause(attempt, taken);
+            if (is_exact(&cause)) {
+                taken = cause.retries;
+                replan = take_retry(steps, &cause, &result);
+            }
+        }
+        if (replan == REPLAN_REFUSED)
+            break;
+        *attempt = steps.run(steps.context);
+        runs++;
+    }
+    result.is_refused = outcome_ok(attempt->outcome) && messages_have_error(result.after);
+    if (result.is_refused) {
+        attempt->outcome.code = EXIT_REFUSED;
+        result.before = (Messages){0};
+    }
+    /* The retries did not help, so do not advise the user to make the same change by hand. */
+    EACH (Message, message, result.before)
+        if (!outcome_ok(attempt->outcome))
+            message->fix =
+                "the build still failed after this change, so correct the errors that follow";
+    return result;
+}

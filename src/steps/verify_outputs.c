@@ -1,0 +1,260 @@
+#include "steps/verify_outputs.h"
+
+#include "os/console.h"
+#include "proof/early_load.h"
+#include "proof/load.h"
+#include "proof/local_gpus.h"
+#include "proof/outputs.h"
+#include "settings/under_exec.h"
+
+typedef struct {
+    const Step *step;
+    Messages printed;
+    bool has_device_link, is_required;
+    Targets targets; /* empty for gpu.fallback, since the user did not ask for those */
+    Version driver;
+    LocalGpus local_gpus;
+    const char *why_no_gpu_here; /* why `local_gpus` is empty */
+    Launch launch;
+
+    /* The output that is being verified, with and without the code from archives. */
+    DeviceCode whole, own;
+    bool is_refused;
+} Verifier;
+
+/* Under smoke.mode = require, every message becomes an error, except a `once` message. */
+static void report(Verifier *verifier, Severity severity, Message message) {
+    message.severity = verifier->is_required && !message.once ? SEVERITY_ERROR : severity;
+    verifier->is_refused |= message.severity == SEVERITY_ERROR;
+    if (message.severity == SEVERITY_WARNING)
+        message.fix = text_format("%s; check.outputs = off skips the check", message.fix);
+    if (message.severity == SEVERITY_ERROR)
+        message.fix =
+            text_format("%s; to keep the output file anyway, set smoke.mode = auto", message.fix);
+    message.once |= message.severity == SEVERITY_NOTE;
+    messages_print(messages_to_print(verifier->step, (Messages){&message, 1, 1}));
+}
+
+/* Whether the plan has already warned that the output will not run on some GPU. */
+static bool was_warned(Messages printed) {
+    EACH (const Message, message, printed)
+        if (message->severity == SEVERITY_WARNING &&
+            (message->code == NVS_GPU_TOO_OLD || message->code == NVS_DRIVER_TOO_OLD ||
+             message->code == NVS_GPU_TOO_NEW || message->code == NVS_LINK_MISSES_TARGET ||
+             message->code == NVS_TARGET_NOT_ADDED))
+            return true;
+    return false;
+}
+
+static void report_will_not_run(Verifier *verifier, const Judgement *first, Strings labels,
+                                Strings fixes) {
+    bool is_partial = first->fit == FIT_PARTLY;
+    const char *loss =
+        is_partial ? text_format("cannot run %s", kernels_phrase(kernels_list(first->left_out)))
+                   : "will not run";
+    report(verifier, SEVERITY_WARNING,
+           message_error(is_partial ? NVS_RUNS_PARTLY : NVS_WILL_NOT_RUN,
+                         text_format("%s %s on %s: %s", verifier->own.path, loss,
+                                     strings_phrase(labels, "or"), first->reason),
+                         strings_join(fixes, "; ")));
+}
+
+static Judgement judge_file(DeviceCode *code, GpuTarget gpu) {
+    device_code_inspect(code);
+    return judge(code, gpu, container_lacks_kernels);
+}
+
+/* If all the kernels come from archives, the output is wrong only if none of them runs. */
+static Judgement judge_output(Verifier *verifier, GpuTarget gpu) {
+    Judgement own = judge_file(&verifier->own, gpu);
+    if (own.fit != FIT_NO_KERNELS)
+        return own;
+    Judgement whole = judge_file(&verifier->whole, gpu);
+    return whole.fit == FIT_WILL_NOT_RUN ? whole : own;
+}
+
+/* Reads only the headers, unless some container lacks an image for a target. */
+static void check_images(Verifier *verifier) {
+    Judgement first = {0};
+    Strings labels = {0};
+    Strings fixes = {0};
+    EACH (const Target, target, verifier->targets) {
+        GpuTarget gpu = {target->arch, verifier->driver};
+        if (has_image_in_every_container(&verifier->whole, gpu))
+            continue;
+        Judgement judgement = judge_output(verifier, gpu);
+        if (judgement.fit < FIT_PARTLY)
+            continue;
+        first = labels.count == 0 ? judgement : first;
+        PUSH(labels, target->label);
+        strings_add_new(&fixes, judgement.fix);
+    }
+    /* A cubin or a PTX file has one arch, so it is not expected to run on every target. */
+    bool is_bare = verifier->own.kind == DEVICE_FILE_CUBIN || verifier->own.kind == DEVICE_FILE_PTX;
+    if (labels.count == 0 || (is_bare && labels.count < verifier->targets.count))
+        return;
+    /* The summary of exec lists each final output, since one warning may cover many of them. */
+    bool is_listed = under_exec()->directory && verifier->step->job.mode != MODE_COMPILE;
+    if (verifier->is_required || is_listed || !was_warned(verifier->printed))
+        report_will_not_run(verifier, &first, labels, fixes);
+}
+
+typedef struct {
+    MessageCode failed, skipped;
+} ProofCodes;
+
+static const ProofCodes load_codes = {NVS_LOAD_FAILED, NVS_LOAD_SKIPPED};
+static const ProofCodes launch_codes = {NVS_LAUNCH_FAILED, NVS_LAUNCH_SKIPPED};
+
+static void report_proof(Verifier *verifier, ProofCodes codes, const char *action, Proof proof) {
+    if (proof.result == PROOF_FAILED)
+        report(verifier, SEVERITY_WARNING,
+               message_error(codes.failed, text_format("%s failed: %s", action, proof.cause),
+                             proof.fix));
+    else if (proof.result == PROOF_SKIPPED && !proof.awaits_link)
+        report(verifier, SEVERITY_NOTE,
+               message_error(codes.skipped, text_format("%s was skipped: %s", action, proof.cause),
+                             proof.fix));
+}
+
+static void report_no_local_gpu(Verifier *verifier, ProofCodes codes, const char *action) {
+    report_proof(
+        verifier, codes, action,
+        proof_skipped(verifier->why_no_gpu_here, "build on a machine with a working target GPU"));
+}
+
+static const char *on_local_gpu(const char *action, const LocalGpu *local_gpu) {
+    return text_format("%s on GPU %d, %s,", action, local_gpu->ordinal, local_gpu->gpu->name);
+}
+
+static bool has_linked_kernels(const DeviceCode *code) {
+    Containers in_use = containers_in_use(code);
+    EACH (const Container *, container, in_use)
+        if (!(*container)->relocatable && !container_lacks_kernels(*container))
+            return true;
+    return false;
+}
+
+/* Returns false if a load failed. */
+static bool load(Verifier *verifier) {
+    bool has_failed = false;
+    const char *action = text_format("loading %s", verifier->own.path);
+    if (verifier->local_gpus.count == 0 && verifier->is_required &&
+        has_linked_kernels(&verifier->own))
+        report_no_local_gpu(verifier, load_codes, action);
+    EACH (const LocalGpu, local_gpu, verifier->local_gpus) {
+        Judgement judgement = judge_file(&verifier->own, local_gpu->target);
+        if (!judgement_can_load(&judgement))
+            continue;
+        Proof proof = prove_load_once(verifier->step->machine, local_gpu->ordinal, &judgement);
+        report_proof(verifier, load_codes, on_local_gpu(action, local_gpu), proof);
+        has_failed |= proof.result == PROOF_FAILED;
+    }
+    return !has_failed;
+}
+
+/* Most files of a project lack the kernel, and that is normal. But every file lacks it if the name
+ * is mistyped, so a linked file gets a warning. It is printed once, and is never an error. */
+static void report_missing_kernel(Verifier *verifier, const DeviceCode *code) {
+    if (code->kind != DEVICE_FILE_OBJECT && has_linked_kernels(code))
+        report(verifier, SEVERITY_WARNING,
+               message_once(
+                   kernel_missing(&verifier->step->settings, code->path, containers_in_use(code))));
+}
+
+static void launch(Verifier *verifier) {
+    const Settings *settings = &verifier->step->settings;
+    DeviceCode *code = &verifier->own;
+    Kernel kernel = kernel_to_launch(code, settings, &verifier->launch);
+    if (!kernel.container && !kernel.refusal.text &&
+        verifier->whole.containers.count > code->containers.count) {
+        code = &verifier->whole;
+        kernel = kernel_to_launch(code, settings, &verifier->launch);
+    }
+    if (kernel.refusal.text)
+        report(verifier, SEVERITY_WARNING, kernel.refusal);
+    else if (!kernel.container)
+        report_missing_kernel(verifier, code);
+    if (!kernel.container)
+        return;
+
+    const char *action = text_format("launching %s of %s", kernel.signature.name, code->path);
+    if (verifier->local_gpus.count == 0)
+        report_no_local_gpu(verifier, launch_codes, action);
+    EACH (const LocalGpu, local_gpu, verifier->local_gpus) {
+        Judgement judgement = judge_file(code, local_gpu->target);
+        /* check_images() has already reported this for code that is not from an archive. */
+        if (code == &verifier->own && containers_include(judgement.left_out, kernel.container))
+            continue;
+        report_proof(
+            verifier, launch_codes, on_local_gpu(action, local_gpu),
+            prove_launch(verifier->step->machine, local_gpu->ordinal, &judgement, &kernel));
+    }
+}
+
+/* An output that cannot be read, such as /dev/null or an -flto object, is not verified. */
+static void verify_output(Verifier *verifier, const char *path) {
+    const Step *step = verifier->step;
+    verifier->is_refused = false;
+    verifier->whole = device_code_read(path);
+    if (verifier->whole.containers.count == 0)
+        return;
+    verifier->own = output_without_archives(&step->call, &step->job, verifier->has_device_link,
+                                            &verifier->whole);
+    check_images(verifier);
+    if (verifier->is_refused || setting_is(&step->settings, SETTING_SMOKE_MODE, KEYWORD_OFF) ||
+        step->plan.is_cross)
+        return;
+    bool is_loadable = verifier->own.kind == DEVICE_FILE_OBJECT || load(verifier);
+    if (is_loadable && !verifier->is_refused && verifier->launch.kernel)
+        launch(verifier);
+}
+
+void verify_outputs_prepare(const Step *step) {
+    const Job *job = &step->job;
+    const SmokePlan *smoke = &step->plan.smoke;
+    /* A link of objects alone is too short to hide the driver's start, and often loads nothing. */
+    if (job->mode == MODE_LINK && job->has_cuda_source && !job->dry_run && !job->is_compiler_test &&
+        !smoke->skipped && smoke->ordinals.count > 0 &&
+        !setting_is(&step->settings, SETTING_CHECK_OUTPUTS, KEYWORD_OFF))
+        early_load_start(step->machine, smoke->ordinals.items[0]);
+}
+
+int verify_outputs(const Step *step, Strings written, Messages printed, bool has_device_link) {
+    Strings outputs = {0};
+    EACH_STRING (path, outputs_with_device_code(&step->call, &step->job))
+        if (strings_contain(written, path))
+            PUSH(outputs, path);
+    if (outputs.count == 0 || step->job.is_compiler_test ||
+        !version_known(step->plan.toolkit->version) ||
+        setting_is(&step->settings, SETTING_CHECK_OUTPUTS, KEYWORD_OFF))
+        return 0;
+
+    Verifier verifier = {
+        .step = step,
+        .printed = printed,
+        .has_device_link = has_device_link,
+        .is_required = setting_is(&step->settings, SETTING_SMOKE_MODE, KEYWORD_REQUIRE),
+        .why_no_gpu_here = step->plan.smoke.skipped,
+        .launch = launch_read(&step->settings, &(Messages){0}),
+    };
+    TargetSpec spec = find_target_spec(step->machine, !step->plan.is_cross);
+    verifier.driver = spec.driver;
+    if (spec.kind != TARGETS_FALLBACK)
+        verifier.targets = spec_targets(&spec, step->plan.toolkit);
+    if (!verifier.why_no_gpu_here) {
+        verifier.local_gpus = local_gpus_for(step->machine->facts.driver, verifier.targets);
+        verifier.why_no_gpu_here = why_no_local_gpu(step->machine->facts.driver);
+    }
+
+    int status = 0;
+    EACH_STRING (path, outputs) {
+        verify_output(&verifier, path);
+        /* A failed output is removed, or the next make would consider it up to date. */
+        const char *refused = verifier.is_refused ? os_real_path(path) : NULL;
+        if (refused)
+            os_remove_tree(refused);
+        status = verifier.is_refused ? EXIT_REFUSED : status;
+    }
+    return status;
+}
