@@ -5,17 +5,17 @@
 #include "os/system.h"
 #include "plan/flags/launcher.h"
 #include "report/output.h"
-#include "settings/under_exec.h"
 #include "steps/launcher/portable_ccache.h"
 #include "steps/nvcc/pipeline.h"
 
 #include <stdio.h>
 
 /* A launcher gets nvcc's path as an argument, and an ordinary call never does. */
-static int compile_unless_launcher(Strings words) {
+static int compile_unless_launcher(Build build, Strings words) {
     const char *nvcc = os_variable(LAUNCHED_VARIABLE);
     if (!nvcc || !strings_contain(words, nvcc))
-        return os_variable(CCACHE_CALL_VARIABLE) ? compile_for_ccache(words) : compile(words);
+        return os_variable(CCACHE_CALL_VARIABLE) ? compile_for_ccache(words)
+                                                 : compile(build, words);
     return fail_with(
         EXIT_REFUSED, NVS_LAUNCHER_IS_SELF,
         "build.launcher is nvcc-safe, or runs nvcc through nvcc-safe again",
@@ -28,11 +28,11 @@ int main(int argc, char **argv) {
         return EXIT_REFUSED;
     }
     os_start();
-    under_exec_join();
+    Build build = build_join();
     Strings words = os_arguments(argc, argv);
     const CommandEntry *command = words.count > 0 ? command_named(words.items[0]) : NULL;
     if (!command)
-        return compile_unless_launcher(words);
+        return compile_unless_launcher(build, words);
     os_begin_report();
-    return command_dispatch(command, strings_after(words, 1));
+    return command_dispatch(build, command, strings_after(words, 1));
 }

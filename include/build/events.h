@@ -1,34 +1,36 @@
-/* What the calls under one `nvcc-safe exec` leave for its summary. Outside exec, nothing is logged.
- */
+/* What the steps of a build report. Under exec the events go to its directory, and the summary and
+ * the report are made from them. They also go to the file that build.log names. */
 #pragma once
 
-#include "base/message.h"
+#include "os/process.h"
+#include "settings/settings.h"
 
-#include <stdint.h>
+#define TOOL_NVCC "nvcc"
+#define TOOL_HOST_COMPILER "compiler"
 
-/* From here on, messages go to the log. Errors, and the hints after a failure, are printed too. */
-void exec_log_start(void);
-
-/* Starts the log as above, and counts the call. `nvcc` is NULL unless it compiles CUDA. */
-void exec_log_call(const char *nvcc);
-
-/* Says that a host compile may have used CUDA, so that the build's links are checked. */
-void exec_log_host_compile(void);
-/* The call has failed, so the messages that follow explain that. It counts among the failed nvcc
- * calls unless it is a linker's, or one that a build system made only to see whether it fails. */
-void exec_log_failure(bool counts);
-
-/* What a call, or a whole build, has cost that the user could avoid. */
+/* What a run, or a whole build, has cost that the user could avoid. */
 typedef struct {
     int64_t ms_for_other_gpus; /* CPU time that gpu.only would have saved, by estimate */
     int64_t waited_ms;         /* for memory, while cores were idle */
     int reruns;                /* compiles that were stopped or killed for memory */
 } Usage;
 
-void exec_log_usage(Usage usage);
+void event_start(const Settings *settings, const char *tool, Strings arguments);
+/* The tool has run once, perhaps after a wait. */
+void event_run(const Settings *settings, Outcome outcome, Usage usage);
+void event_retry(const Settings *settings, const char *name, Strings values);
+/* A build system's test that fails, or an output that fails its check, is not `has_failed`. */
+void event_end(const Settings *settings, const char *tool, int status, bool has_failed);
 
-/* The nvcc that the build's first compile used, or NULL. */
-const char *exec_log_first_nvcc(void);
+/* The one way in which a step gives messages. Those that build.silence lists are dropped, and the
+ * rest are logged. They are printed too, except for the warnings that wait for exec's summary. */
+void emit(const Settings *settings, Messages messages, bool explain_failure);
+/* Returns false, so that a caller can write `return emit_error(...)`. */
+bool emit_error(const Settings *settings, MessageCode code, const char *text, const char *fix);
+
+/* A link takes its toolkit from the build's first compile. The result is NULL before that. */
+void remember_first_nvcc(Build build, const char *nvcc);
+const char *first_nvcc(Build build);
 
 typedef struct {
     Message message;
@@ -36,8 +38,9 @@ typedef struct {
     size_t count;
 } LoggedMessage;
 
+/* The events of a build, added up. */
 typedef struct {
-    size_t calls, failed_calls;
+    size_t calls, failed_calls; /* of nvcc */
     Usage usage;
     bool has_compiled;               /* some call had a CUDA source */
     LIST_OF(LoggedMessage) messages; /* each once, in the order of their first appearance */
@@ -45,5 +48,5 @@ typedef struct {
 
 ExecLog exec_log_read(const char *directory);
 
-/* Adds the log of an inner exec to that of the one which this process runs under. */
-void exec_log_pass_on(const char *directory);
+/* Adds the events of an inner exec to those of the build that it runs under. */
+void events_pass_on(Build outer, const char *directory);

@@ -3,7 +3,7 @@
 
 #include "commands/table.h"
 
-int command_dispatch(const CommandEntry *command, Strings words);
+int command_dispatch(Build build, const CommandEntry *command, Strings words);
 
 /* The option's last value, "" if it was given without one, or NULL if it was not given. */
 const char *option_value(Invocation invocation, const char *name);

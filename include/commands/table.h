@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/message.h"
-#include "base/record.h"
+#include "settings/build.h"
 
 typedef struct {
     const char *word; /* "--json", "--output=FILE", "--save-profile[=FILE]" or "cmake" */
@@ -27,6 +27,7 @@ typedef enum {
 
 /* A command's words, parsed. */
 typedef struct {
+    Build build;
     Record options;        /* "--json" with "", or "--output" with "FILE" */
     Strings setting_flags; /* --safe-... */
     Strings operands;

@@ -20,6 +20,7 @@ typedef struct {
     int wait_seconds;      /* how long to wait for a lock that another process holds */
     bool refreshes;        /* ignore entries that other processes stored */
     bool has_missed;
+    Build build;
 } Cache;
 
 Cache cache_open(const Settings *settings);

@@ -2,6 +2,6 @@
  * leaves lists beside the request that tell nvcc-safe.targets what to compile and link with. */
 #pragma once
 
-#include "base/text.h"
+#include "settings/build.h"
 
-int msbuild_update_project(Strings arguments);
+int msbuild_update_project(Build build, Strings arguments);

@@ -18,6 +18,3 @@ void message_print(Message message);
 void messages_print(Messages messages);
 /* Prints an error and returns false, so that a caller can write `return report_error(...)`. */
 bool report_error(MessageCode code, const char *text, const char *fix);
-
-/* From here on each message is offered to `take` first, and is not printed if that returns true. */
-void messages_divert(bool (*take)(Message message));

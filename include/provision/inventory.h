@@ -13,7 +13,7 @@ typedef struct {
 
 /* Prints what is wrong with the settings or the temporary directory. Returns the status to exit
  * with, or 0. */
-int provisioner_open(Provisioner *provisioner, Strings flags);
+int provisioner_open(Provisioner *provisioner, Build build, Strings flags);
 
 Inventory take_inventory(Provisioner *provisioner, const char *data_directory);
 

@@ -5,6 +5,7 @@
 #include "base/arch.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "settings/build.h"
 
 #define PROFILE_VARIABLE "NVCC_SAFE_PROFILE"
 
@@ -38,6 +39,7 @@ typedef enum {
     SETTING_BUILD_THREADS,
     SETTING_BUILD_MEMORY,
     SETTING_BUILD_RUN,
+    SETTING_BUILD_LOG,
     SETTING_COUNT,
 } SettingId;
 
@@ -95,6 +97,7 @@ typedef struct {
 
 typedef struct {
     Value values[SETTING_COUNT];
+    Build build;
     Strings profiles;            /* those that were read */
     const char *chosen_profile;  /* the path or built-in name that the user gave, or NULL */
     const char *project_profile; /* otherwise the nearest nvcc-safe.ini, or NULL */
@@ -113,7 +116,7 @@ Settings settings_initial(void);
 void settings_assign(Settings *settings, const Setting *setting, Written written);
 
 /* Reads every layer. `flags` are the call's --safe-... words. */
-Settings settings_load(Strings flags);
+Settings settings_load(Build build, Strings flags);
 
 bool setting_is(const Settings *settings, SettingId id, Keyword keyword);
 

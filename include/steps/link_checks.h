@@ -12,7 +12,7 @@ void note_nvcc_outputs(const Step *step, Strings written);
 
 /* Plans the checks of a file that was linked without nvcc. The objects show which kernels came from
  * the project, and which from archives. */
-const Step *prepare_linked_file(const char *output, Strings objects);
+const Step *prepare_linked_file(Build build, const char *output, Strings objects);
 
 /* Verifies that file as after a link of our own, and returns the exit status. */
 int verify_linked_file(const Step *step);

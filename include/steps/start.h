@@ -2,5 +2,6 @@
 #pragma once
 
 #include "os/process.h"
+#include "settings/settings.h"
 
-Outcome run_or_report(Command command);
+Outcome run_or_report(const Settings *settings, Command command);

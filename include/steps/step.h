@@ -24,13 +24,15 @@ typedef enum {
     FRESH_ALWAYS,
 } Freshness;
 
-const Step *step_prepare(Strings arguments, Freshness freshness);
+const Step *step_prepare(Build build, Strings arguments, Freshness freshness);
 
-/* The same, but the toolkit follows the PyTorch of this environment, which may be NULL. */
-const Step *step_for_python(const Python *python, Strings arguments, Freshness freshness);
-
-/* A plain compile of one CUDA source, for the commands that report the choices. */
-const Step *step_ordinary(const Python *python, Strings setting_flags, Freshness freshness);
+/* These two are never run. Their toolkit follows the PyTorch of `python`, which may be NULL. The
+ * first is `nvcc --version`, which chooses only the toolkit, and so needs no trial compile. The
+ * second is a plain compile of one CUDA source, which makes every choice. */
+const Step *step_query(Build build, const Python *python, Strings setting_flags,
+                       Freshness freshness);
+const Step *step_ordinary(Build build, const Python *python, Strings setting_flags,
+                          Freshness freshness);
 
 /* The same call, planned with these retries. Its messages are those of the new plan alone. */
 const Step *step_retry(const Step *failed, Retries retries);
@@ -41,3 +43,5 @@ int step_refusal(const Step *step);
 /* The messages that this call should print: none that is silenced, and a `once` message only once a
  * day. */
 Messages messages_to_print(const Step *step, Messages messages);
+/* Emits those messages. */
+void step_emit(const Step *step, Messages messages);

@@ -4,7 +4,6 @@
 #include "build/peak_memory.h"
 #include "os/search.h"
 #include "os/system.h"
-#include "settings/under_exec.h"
 
 /* Each compile appends a byte to the first on arrival, and to the second when it starts. One that
  * is killed in between stays counted, which at worst keeps the build to one compile for each core.
@@ -207,9 +206,9 @@ Admission admission_wait(const Cache *cache, Demand demand) {
                               .megabytes = BORROWED_MEGABYTES,
                               .build = ""};
     if (demand.waits_for_memory) {
-        admission.claim.build = under_exec()->directory;
+        admission.claim.build = cache->build.directory;
         admission.claim.is_alone = demand.is_alone;
-        admission.cache.directory = cache->directory ? cache->directory : under_exec()->directory;
+        admission.cache.directory = cache->directory ? cache->directory : cache->build.directory;
         admission.remembered = remembered_peak(&admission.cache, demand.name);
         admission.arrived_ms = os_clock_ms();
         (void)os_append_file(os_path_join(admission.claim.build, ARRIVED_FILE), ".");

@@ -1,88 +1,127 @@
-/* An entry is one line, added by one write, so the calls of a parallel build need no lock. */
+/* An event is one line: its time in milliseconds, its process, its kind, and that kind's fields,
+ * with tabs between them. It is added by one write, so the steps of a parallel build need no lock.
+ */
 #include "build/events.h"
 
+#include "base/secrets.h"
 #include "os/console.h"
 #include "os/files.h"
 #include "os/preload.h"
+#include "os/resources.h"
 #include "os/search.h"
 #include "os/system.h"
-#include "settings/under_exec.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #define FIRST_NVCC_FILE "first-nvcc"
-#define CALL_ENTRY "call"
-#define FAILURE_ENTRY "failure"
-#define USAGE_ENTRY "usage "
+#define FAILED "failed"
 
 enum {
     LOG_BYTE_LIMIT = 1 << 30,
     PATH_BYTE_LIMIT = 1 << 16,
+    FIELD_KIND = 2,
 };
 
-/* A message's entry has these, with tabs between them. */
-enum {
-    FIELD_CODE,
-    FIELD_SEVERITY,
-    FIELD_EXPLAINS_FAILURE,
-    FIELD_TEXT,
-    FIELD_FIX,
-    FIELD_COMMANDS, /* any number of them */
+typedef enum {
+    EVENT_START,   /* the tool and, in build.log, its arguments */
+    EVENT_WAIT,    /* milliseconds */
+    EVENT_RUN,     /* the status, the CPU's milliseconds, those for other GPUs, and the reruns */
+    EVENT_RETRY,   /* its name and its values */
+    EVENT_MESSAGE, /* the code, severity, whether it explains a failure, text, fix and commands */
+    EVENT_END,     /* the tool, the status, and FAILED or "-" */
+    EVENT_COUNT,
+} EventKind;
+
+static const struct {
+    const char *name;
+    size_t least_fields;
+} event_kinds[EVENT_COUNT] = {
+    [EVENT_START] = {"start", 1}, [EVENT_WAIT] = {"wait", 1},       [EVENT_RUN] = {"run", 4},
+    [EVENT_RETRY] = {"retry", 1}, [EVENT_MESSAGE] = {"message", 5}, [EVENT_END] = {"end", 3},
 };
 
-static bool has_failed;
-
-static bool append(const char *lines) {
-    const char *directory = under_exec()->directory;
-    return directory && os_append_file(os_path_join(directory, EXEC_LOG), lines);
+static const char *users_log(const Settings *settings) {
+    const char *path = settings->values[SETTING_BUILD_LOG].text;
+    return path && *path ? path : NULL;
 }
 
-static bool log_message(Message message) {
-    bool is_cause = has_failed || message.severity == SEVERITY_ERROR;
-    message = message_printable(message);
-    Strings fields = STRINGS(message.text, message.fix);
-    strings_extend(&fields, message.commands);
-    return append(text_format("%d\t%d\t%d\t%s\n", (int)message.code, (int)message.severity,
-                              is_cause, strings_join(fields, "\t"))) &&
-           !is_cause && !under_exec()->is_interactive;
+static bool append(Build build, const char *lines) {
+    return build.directory && os_append_file(os_path_join(build.directory, EXEC_LOG), lines);
 }
 
-void exec_log_start(void) {
-    if (under_exec()->directory)
-        messages_divert(log_message);
+/* Returns true if exec has the event. */
+static bool log_event(const Settings *settings, EventKind kind, Strings fields, Strings details) {
+    const char *path = users_log(settings);
+    if (!path && !settings->build.directory)
+        return false;
+    const char *line = text_format("%" PRId64 "\t%d\t%s\t%s", os_clock_ms(), os_process_id(),
+                                   event_kinds[kind].name, strings_join(fields, "\t"));
+    if (path) {
+        Strings words = STRINGS(line);
+        EACH_STRING (word, without_secrets(details))
+            PUSH(words, text_printable(word));
+        /* No rule finds every secret in a command, so a new log is private. */
+        (void)os_create_file(path, "", 0);
+        (void)os_append_file(path, text_format("%s\n", strings_join(words, "\t")));
+    }
+    return append(settings->build, text_format("%s\n", line));
 }
 
-void exec_log_call(const char *nvcc) {
-    if (!under_exec()->directory)
-        return;
-    exec_log_start();
-    (void)append(CALL_ENTRY "\n");
-    if (nvcc && os_path_is_absolute(nvcc))
-        (void)os_create_file(os_path_join(under_exec()->directory, FIRST_NVCC_FILE), nvcc,
-                             strlen(nvcc));
+static const char *number(int64_t value) {
+    return text_format("%" PRId64, value);
 }
 
-void exec_log_host_compile(void) {
-    (void)append("");
+void event_start(const Settings *settings, const char *tool, Strings arguments) {
+    (void)log_event(settings, EVENT_START, STRINGS(tool), arguments);
 }
 
-void exec_log_failure(bool counts) {
-    has_failed = true;
-    if (counts)
-        (void)append(FAILURE_ENTRY "\n");
+void event_run(const Settings *settings, Outcome outcome, Usage usage) {
+    if (usage.waited_ms > 0)
+        (void)log_event(settings, EVENT_WAIT, STRINGS(number(usage.waited_ms)), (Strings){0});
+    Strings fields = STRINGS(number(outcome.code), number(outcome.cpu_ms),
+                             number(usage.ms_for_other_gpus), number(usage.reruns));
+    (void)log_event(settings, EVENT_RUN, fields, (Strings){0});
 }
 
-void exec_log_usage(Usage usage) {
-    if (usage.ms_for_other_gpus || usage.waited_ms || usage.reruns)
-        (void)append(text_format(USAGE_ENTRY "%" PRId64 " %" PRId64 " %d\n",
-                                 usage.ms_for_other_gpus, usage.waited_ms, usage.reruns));
+void event_retry(const Settings *settings, const char *name, Strings values) {
+    (void)log_event(settings, EVENT_RETRY, STRINGS(name), values);
 }
 
-const char *exec_log_first_nvcc(void) {
-    const char *directory = under_exec()->directory;
+void event_end(const Settings *settings, const char *tool, int status, bool has_failed) {
+    (void)log_event(settings, EVENT_END, STRINGS(tool, number(status), has_failed ? FAILED : "-"),
+                    (Strings){0});
+}
+
+void emit(const Settings *settings, Messages messages, bool explain_failure) {
+    Messages wanted = messages_not_silenced(settings, messages);
+    EACH (const Message, given, wanted) {
+        bool is_cause = explain_failure || given->severity == SEVERITY_ERROR;
+        Message message = message_printable(*given);
+        Strings fields = STRINGS(number(message.code), number(message.severity), number(is_cause),
+                                 message.text, message.fix);
+        strings_extend(&fields, message.commands);
+        if (!log_event(settings, EVENT_MESSAGE, fields, (Strings){0}) || is_cause ||
+            !build_has_summary(settings->build))
+            message_print(*given);
+    }
+}
+
+bool emit_error(const Settings *settings, MessageCode code, const char *text, const char *fix) {
+    Message error = message_error(code, text, fix);
+    emit(settings, (Messages){&error, 1, 1}, true);
+    return false;
+}
+
+void remember_first_nvcc(Build build, const char *nvcc) {
+    if (build.directory && os_path_is_absolute(nvcc))
+        (void)os_create_file(os_path_join(build.directory, FIRST_NVCC_FILE), nvcc, strlen(nvcc));
+}
+
+const char *first_nvcc(Build build) {
     const char *nvcc =
-        directory ? file_head(os_path_join(directory, FIRST_NVCC_FILE), PATH_BYTE_LIMIT) : "";
+        build.directory ? file_head(os_path_join(build.directory, FIRST_NVCC_FILE), PATH_BYTE_LIMIT)
+                        : "";
     return *nvcc ? nvcc : NULL;
 }
 
@@ -93,12 +132,9 @@ static const char *log_text(const char *directory) {
 }
 
 static void add_message(ExecLog *log, Strings fields) {
-    Message message = {(MessageCode)text_number(fields.items[FIELD_CODE]),
-                       (Severity)(text_number(fields.items[FIELD_SEVERITY]) % (SEVERITY_ERROR + 1)),
-                       fields.items[FIELD_TEXT],
-                       fields.items[FIELD_FIX],
-                       false,
-                       strings_after(fields, FIELD_COMMANDS)};
+    Message message = {(MessageCode)text_number(fields.items[0]),
+                       (Severity)(text_number(fields.items[1]) % (SEVERITY_ERROR + 1)),
+                       fields.items[3], fields.items[4], .commands = strings_after(fields, 5)};
     EACH (LoggedMessage, known, log->messages) {
         if (known->message.code == message.code && known->message.severity == message.severity &&
             text_equal(known->message.text, message.text)) {
@@ -106,34 +142,37 @@ static void add_message(ExecLog *log, Strings fields) {
             return;
         }
     }
-    PUSH(log->messages,
-         (LoggedMessage){message, text_number(fields.items[FIELD_EXPLAINS_FAILURE]) != 0, 1});
+    PUSH(log->messages, (LoggedMessage){message, text_number(fields.items[2]) != 0, 1});
 }
 
-static void add_usage(Usage *usage, Strings numbers) {
-    if (numbers.count != 3)
-        return;
-    usage->ms_for_other_gpus += text_number(numbers.items[0]);
-    usage->waited_ms += text_number(numbers.items[1]);
-    usage->reruns += text_number(numbers.items[2]);
+static void add_event(ExecLog *log, EventKind kind, Strings fields) {
+    bool is_nvcc = text_equal(fields.items[0], TOOL_NVCC);
+    log->calls += kind == EVENT_START && is_nvcc;
+    log->failed_calls += kind == EVENT_END && is_nvcc && text_equal(fields.items[2], FAILED);
+    if (kind == EVENT_WAIT)
+        log->usage.waited_ms += text_number(fields.items[0]);
+    if (kind == EVENT_RUN) {
+        log->usage.ms_for_other_gpus += text_number(fields.items[2]);
+        log->usage.reruns += text_number(fields.items[3]);
+    }
+    if (kind == EVENT_MESSAGE)
+        add_message(log, fields);
 }
 
 ExecLog exec_log_read(const char *directory) {
-    ExecLog log = {.has_compiled =
-                       os_file_kind(os_path_join(directory, FIRST_NVCC_FILE)) != FILE_MISSING};
+    ExecLog log = {.has_compiled = first_nvcc((Build){.directory = directory}) != NULL};
     EACH_STRING (line, text_split(log_text(directory), "\r\n")) {
-        log.calls += text_equal(line, CALL_ENTRY);
-        log.failed_calls += text_equal(line, FAILURE_ENTRY);
-        add_usage(&log.usage, text_split(text_after(line, USAGE_ENTRY), " "));
-        Strings fields = text_split(strchr(line, '\t') ? line : NULL, "\t");
-        if (fields.count >= FIELD_COMMANDS)
-            add_message(&log, fields);
+        Strings words = text_split(line, "\t");
+        for (EventKind kind = 0; kind < EVENT_COUNT; kind++)
+            if (words.count > FIELD_KIND + event_kinds[kind].least_fields &&
+                text_equal(words.items[FIELD_KIND], event_kinds[kind].name))
+                add_event(&log, kind, strings_after(words, FIELD_KIND + 1));
     }
     return log;
 }
 
-void exec_log_pass_on(const char *directory) {
+void events_pass_on(Build outer, const char *directory) {
     const char *lines = log_text(directory);
     if (*lines)
-        (void)append(lines);
+        (void)append(outer, lines);
 }

@@ -41,7 +41,7 @@ static void read_request(Checker *checker, Invocation invocation) {
     checker->is_strict = option_value(invocation, "--strict") != NULL;
     checker->loads = option_value(invocation, "--load") != NULL;
     checker->launches = option_value(invocation, "--launch") != NULL;
-    checker->settings = settings_load(invocation.setting_flags);
+    checker->settings = settings_load(invocation.build, invocation.setting_flags);
     messages_extend(&checker->findings.messages, checker->settings.messages);
     if (messages_have_error(checker->findings.messages)) {
         fail(checker, EXIT_BAD_INPUT);

@@ -37,7 +37,7 @@ int command_doctor(Invocation invocation) {
         return usage_error(
             "doctor",
             "--force needs --save-profile, and --save-profile takes no option but --force");
-    Settings settings = settings_load(invocation.setting_flags);
+    Settings settings = settings_load(invocation.build, invocation.setting_flags);
     if (profile && !messages_have_error(settings.messages)) {
         Machine machine = machine_open(&settings);
         machine.cache.refreshes = true;
@@ -45,7 +45,8 @@ int command_doctor(Invocation invocation) {
                             machine_driver(&machine));
     }
 
-    const Step *step = step_ordinary(NULL, invocation.setting_flags, FRESH_ALWAYS);
+    const Step *step =
+        step_ordinary(invocation.build, NULL, invocation.setting_flags, FRESH_ALWAYS);
     if (step->is_bad_input) {
         messages_print(step->messages);
         return EXIT_BAD_INPUT;

@@ -49,7 +49,8 @@ int command_env(Invocation invocation) {
         return usage_error("env", text_format("--shell takes %s, and not '%s'",
                                               strings_phrase(shell_names(), "or"), name));
     const Python *python = option_value(invocation, "--no-pytorch") ? NULL : find_active_python();
-    const Step *step = step_ordinary(python, invocation.setting_flags, FRESH_FOR_ADVICE);
+    const Step *step =
+        step_ordinary(invocation.build, python, invocation.setting_flags, FRESH_FOR_ADVICE);
     Messages messages = step->messages;
     messages_extend(&messages, python_warnings(python));
     PyTorchMismatch mismatch = find_pytorch_mismatch(*step->machine, step->plan.toolkit, python);

@@ -11,7 +11,6 @@
 #include "os/search.h"
 #include "os/system.h"
 #include "report/output.h"
-#include "settings/under_exec.h"
 
 /* As the shell has them. */
 enum {
@@ -96,16 +95,13 @@ static bool stops_build(const Step *query) {
     return false;
 }
 
-/* A plan of `nvcc --version` chooses the toolkit and nothing else, so it needs no trial compile. */
-static const Step *choose_toolkit(const Python *python, Strings setting_flags) {
-    Strings arguments = STRINGS("--version");
-    strings_extend(&arguments, setting_flags);
-    const Step *query = step_for_python(python, arguments, FRESH_FOR_REFUSAL);
+static const Step *choose_toolkit(Build build, const Python *python, Strings setting_flags) {
+    const Step *query = step_query(build, python, setting_flags, FRESH_FOR_REFUSAL);
     if (query->settings.values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE ||
         !nvcc_in_variables())
         return query;
-    under_exec_name_nvcc(nvcc_in_variables());
-    return step_for_python(python, arguments, FRESH_FOR_REFUSAL);
+    build.nvcc = nvcc_in_variables();
+    return step_query(build, python, setting_flags, FRESH_FOR_REFUSAL);
 }
 
 int command_exec(Invocation invocation) {
@@ -115,7 +111,8 @@ int command_exec(Invocation invocation) {
         return usage_error("exec", "exec needs a command");
     if (option_value(invocation, "--only-my-gpu"))
         PUSH(invocation.setting_flags, "--safe-gpu-only=on");
-    const Step *query = choose_toolkit(find_python_of_command(command), invocation.setting_flags);
+    const Step *query =
+        choose_toolkit(invocation.build, find_python_of_command(command), invocation.setting_flags);
     if (stops_build(query)) {
         messages_print(query->messages);
         return step_refusal(query);
@@ -139,7 +136,7 @@ int command_exec(Invocation invocation) {
     ExecLog log = exec_log_read(environment.directory);
     messages_extend(&environment.messages, pytorch_warnings(query, &log, !outcome_ok(outcome)));
     /* An inner exec passes its log on, so the outer one draws the conclusions. */
-    if (!under_exec()->directory || under_exec()->is_interactive)
+    if (!build_has_summary(invocation.build))
         messages_extend(&environment.messages, usage_notes(log.usage, outcome.cpu_ms));
     Messages own = messages_not_silenced(&query->settings, environment.messages);
     EACH (const Message, message, own)
@@ -148,8 +145,8 @@ int command_exec(Invocation invocation) {
     if (outcome_ok(outcome) && !is_interactive && log_has_refused_output(&log))
         outcome.code = EXIT_REFUSED;
     /* A build has one summary, so an inner exec leaves it to the outer. */
-    exec_log_pass_on(environment.directory);
-    if (!under_exec()->directory || under_exec()->is_interactive)
+    events_pass_on(invocation.build, environment.directory);
+    if (!build_has_summary(invocation.build))
         summary_print(&log, !outcome_ok(outcome));
     if (report && !write_report(report, report_text(command, outcome, environment.root, &log)) &&
         outcome_ok(outcome))

@@ -161,7 +161,7 @@ int command_explain(Invocation invocation) {
     if (is_bare)
         strings_extend(&arguments, STRINGS("-c", "example.cu"));
 
-    const Step *step = step_prepare(arguments, FRESH_FOR_ADVICE);
+    const Step *step = step_prepare(invocation.build, arguments, FRESH_FOR_ADVICE);
     Explanation explanation = explain(step);
     if (option_value(invocation, "--json"))
         print_json(step, explanation);

@@ -15,7 +15,8 @@ static void print_program(const Step *step, const char *topic, const char *path,
 }
 
 int command_fingerprint(Invocation invocation) {
-    const Step *step = step_ordinary(NULL, invocation.operands, FRESH_FOR_REFUSAL);
+    const Step *step =
+        step_ordinary(invocation.build, NULL, invocation.operands, FRESH_FOR_REFUSAL);
     if (step_refusal(step)) {
         messages_print(step->messages);
         return step_refusal(step);

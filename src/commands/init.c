@@ -81,8 +81,8 @@ static bool read_request(Invocation invocation, Request *request) {
 }
 
 /* Returns the status to exit with, or 0. */
-static int add_plan(const Request *request, Placeholders *placeholders) {
-    const Step *step = step_ordinary(NULL, request->setting_flags, FRESH_FOR_ADVICE);
+static int add_plan(Build build, const Request *request, Placeholders *placeholders) {
+    const Step *step = step_ordinary(build, NULL, request->setting_flags, FRESH_FOR_ADVICE);
     Messages messages = {0};
     messages_extend(&messages, step->messages);
     if (!messages_have_error(messages))
@@ -134,7 +134,8 @@ int command_init(Invocation invocation) {
     if (!read_request(invocation, &request))
         return EXIT_BAD_INPUT;
     Placeholders placeholders = program_placeholders();
-    int refusal = request.need != NEED_NOTHING ? add_plan(&request, &placeholders) : 0;
+    int refusal =
+        request.need != NEED_NOTHING ? add_plan(invocation.build, &request, &placeholders) : 0;
     if (refusal)
         return refusal;
 

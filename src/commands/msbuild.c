@@ -3,5 +3,5 @@
 #include "msbuild/project.h"
 
 int command_msbuild(Invocation invocation) {
-    return msbuild_update_project(invocation.operands);
+    return msbuild_update_project(invocation.build, invocation.operands);
 }

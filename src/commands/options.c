@@ -59,10 +59,11 @@ static Invocation parse(const CommandEntry *command, Strings words) {
     return invocation;
 }
 
-int command_dispatch(const CommandEntry *command, Strings words) {
+int command_dispatch(Build build, const CommandEntry *command, Strings words) {
     if (command->takes == TAKES_RAW_WORDS)
-        return command->run((Invocation){.operands = words});
+        return command->run((Invocation){build, .operands = words});
     Invocation invocation = parse(command, words);
+    invocation.build = build;
     /* In an nvcc call that has other arguments too, --help is passed to nvcc. */
     if (option_value(invocation, "--help") ||
         (words.count == 1 && text_equal(words.items[0], "--help")))

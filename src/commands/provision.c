@@ -198,6 +198,6 @@ static int provision(Provisioner *provisioner, Invocation invocation) {
 
 int command_provision(Invocation invocation) {
     Provisioner provisioner;
-    int status = provisioner_open(&provisioner, invocation.setting_flags);
+    int status = provisioner_open(&provisioner, invocation.build, invocation.setting_flags);
     return finish_output(status ? status : provision(&provisioner, invocation));
 }

@@ -14,7 +14,7 @@ enum {
 int command_run(Invocation invocation) {
     if (invocation.operands.count == 0)
         return usage_error("run", "run needs a program");
-    Settings settings = settings_load(invocation.setting_flags);
+    Settings settings = settings_load(invocation.build, invocation.setting_flags);
     messages_print(settings.messages);
     if (messages_have_error(settings.messages))
         return EXIT_BAD_INPUT;

@@ -2,17 +2,15 @@
 #include "commands/commands.h"
 
 #include "build/events.h"
-#include "os/console.h"
 #include "steps/link_checks.h"
 
 int command_linked(Invocation invocation) {
     if (invocation.operands.count == 0)
         return 0;
-    exec_log_start();
-    const Step *step =
-        prepare_linked_file(invocation.operands.items[0], strings_after(invocation.operands, 1));
+    const Step *step = prepare_linked_file(invocation.build, invocation.operands.items[0],
+                                           strings_after(invocation.operands, 1));
     if (!step_refusal(step))
         return verify_linked_file(step);
-    messages_print(step->messages);
+    emit(&step->settings, step->messages, false);
     return step_refusal(step);
 }

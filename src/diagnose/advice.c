@@ -7,18 +7,18 @@
 #include "os/system.h"
 #include "plan/toolkit/rank.h"
 #include "proof/local_gpus.h"
-#include "settings/under_exec.h"
 
 /* A toolkit must change for the whole build. Where we do not know its command, or may not repeat
  * it, the line starts a shell for the user to build in. */
-static const char *exec_line(Version version) {
+static const char *exec_line(Build build, Version version) {
     const char *shell = platform_traits()->uses_msvc ? "-- cmd" : "-- bash";
     return text_format("nvcc-safe exec --safe-toolkit-nvcc=%s %s", version_text(version),
-                       under_exec()->arguments ? under_exec()->arguments : shell);
+                       build.arguments ? build.arguments : shell);
 }
 
 const char *advise_older_toolkit(Machine *machine, const Plan *plan, Version last) {
     TargetSpec spec = find_target_spec(machine, !plan->is_cross);
+    Build build = machine->settings->build;
     Toolkits usable = {0};
     EACH (const Toolkit, toolkit, *machine_toolkits(machine))
         if (version_compare(toolkit->version, last) <= 0 &&
@@ -26,21 +26,22 @@ const char *advise_older_toolkit(Machine *machine, const Plan *plan, Version las
              toolkit_rank(toolkit, &spec) != TOOLKIT_LACKS_TARGETS))
             PUSH(usable, *toolkit);
     const Toolkit *installed = best_toolkit(&usable, &spec);
-    const char *rebuild = !text_matches_any(LAST(text_split(exec_line(last), " ")), "bash cmd")
-                              ? "clean the build, and run"
-                              : "clean the build, and build again in the shell that this starts";
+    const char *rebuild =
+        !text_matches_any(LAST(text_split(exec_line(build, last), " ")), "bash cmd")
+            ? "clean the build, and run"
+            : "clean the build, and build again in the shell that this starts";
     const char *release = version_text(last);
     if (installed)
         return text_format("CUDA %s is the last toolkit that has it, and %s is installed: %s: %s",
                            release, version_text(installed->version), rebuild,
-                           exec_line(installed->version));
+                           exec_line(build, installed->version));
     if (last.major < FIRST_PROVISIONED_MAJOR || plan->toolkit->uses_msvc)
         return text_format("CUDA %s is the last toolkit that has it: install that from NVIDIA's "
                            "archive, since nvcc-safe provision cannot; then %s: %s",
-                           release, rebuild, exec_line(last));
+                           release, rebuild, exec_line(build, last));
     return text_format("CUDA %s is the last toolkit that has it: %s: nvcc-safe provision "
                        "--libraries --safe-toolkit-nvcc=%s && %s",
-                       release, rebuild, release, exec_line(last));
+                       release, rebuild, release, exec_line(build, last));
 }
 
 /* nvcc searches the toolkit's directories, but a link by g++ does not. */

@@ -13,7 +13,6 @@
 #include "os/standard_paths.h"
 #include "os/system.h"
 #include "plan/toolkit/pytorch.h"
-#include "settings/under_exec.h"
 
 #include <string.h>
 
@@ -91,7 +90,7 @@ static Strings set_toolkit(ExecEnvironment *environment, const Step *query) {
 
 /* The library skips the compiles and links that show no sign of CUDA, unless it finds these files.
  */
-static void widen_redirection(UnderExec state, const Step *query) {
+static void widen_redirection(Build state, const Step *query) {
     /* Debian's toolkit is in /usr/include, where a host compiler finds it beside any other. */
     Version implicit = version_of_implicit_headers();
     const Toolkit *chosen = query->plan.toolkit;
@@ -158,10 +157,10 @@ static const char *printable_line(Strings options, Strings command) {
 }
 
 /* What a cure repeats of the line that the user typed. */
-static const char *arguments_to_repeat(Strings options, Strings command) {
+static const char *arguments_to_repeat(Build outer, Strings options, Strings command) {
     /* Of nested calls, the outermost is the one that the user typed. */
-    if (under_exec()->directory)
-        return under_exec()->arguments;
+    if (outer.directory)
+        return outer.arguments;
     const char *line = printable_line(options, command);
     return line ? line
                 : printable_line(options, STRINGS(platform_traits()->uses_msvc ? "cmd" : "bash"));
@@ -225,19 +224,20 @@ ExecEnvironment exec_environment(const Step *query, Strings options, Strings com
     EACH_STRING (entry, os_environment())
         if (text_matches_any(text_until(entry, "="), "CCACHE_* SCCACHE_*"))
             record_add(&saved, text_until(entry, "="), text_after_first(entry, "="));
-    UnderExec state = {
+    Build outer = query->settings.build;
+    Build state = {
         .directory = environment.directory,
         .profile = query->settings.project_profile,
-        .tree = under_exec()->tree ? under_exec()->tree : os_working_directory(),
+        .tree = outer.tree ? outer.tree : os_working_directory(),
         .root = environment.root,
         .pinned =
             environment.root && is_pinned(query) ? query->plan.toolkit->version : (Version){0},
         .is_interactive = is_interactive,
-        .arguments = arguments_to_repeat(options, command),
+        .arguments = arguments_to_repeat(outer, options, command),
     };
     if (environment.directory)
         widen_redirection(state, query);
-    if (environment.directory && !under_exec_save(state, saved))
+    if (environment.directory && !build_save(state, saved))
         environment.directory = NULL;
     PUSH(environment.variables, (Variable){EXEC_VARIABLE, environment.directory});
     PUSH(environment.variables, (Variable){EXEC_COMPILER_VARIABLE, NULL});

@@ -3,7 +3,6 @@
 #include "os/search.h"
 #include "os/standard_paths.h"
 #include "os/system.h"
-#include "settings/under_exec.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,6 +52,7 @@ Cache cache_open(const Settings *settings) {
         .directory = choose_directory(settings),
         .owner = text_format("%s %s", os_machine_name(), self ? os_file_stamp(self) : ""),
         .wait_seconds = LOCK_TIMEOUT_SECONDS,
+        .build = settings->build,
     };
 }
 
@@ -175,7 +175,7 @@ void cache_key_variables(Strings *key, Strings names) {
 
 bool cache_is_first_today(Cache *cache, const char *text) {
     /* exec shows each message once for each build, and a build should not lack any. */
-    if (under_exec()->directory && !under_exec()->is_interactive)
+    if (build_has_summary(cache->build))
         return true;
     Strings key = STRINGS("shown", text);
     Record record;

@@ -10,7 +10,6 @@
 #include "machine/toolkits.h"
 #include "machine/trial.h"
 #include "os/system.h"
-#include "settings/under_exec.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -29,7 +28,7 @@ Machine machine_open(const Settings *settings) {
         .facts = {.processor = os_processor(),
                   .ccbin_variable = os_nonempty_variable("NVCC_CCBIN"),
                   .is_outside_vs_prompt = !os_nonempty_variable("VCINSTALLDIR"),
-                  .is_under_exec = under_exec()->directory != NULL},
+                  .is_under_exec = settings->build.directory != NULL},
     };
 }
 

@@ -3,7 +3,6 @@
 #include "objfile/device_code.h"
 #include "os/search.h"
 #include "os/system.h"
-#include "settings/under_exec.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -20,8 +19,8 @@ enum {
 
 static Cache cache_for_notes(const Cache *cache) {
     /* The notes outlast an upgrade of nvcc-safe, and a container's host name. */
-    return (Cache){.directory = cache->directory ? cache->directory : under_exec()->directory,
-                   .owner = under_exec()->tree};
+    return (Cache){.directory = cache->directory ? cache->directory : cache->build.directory,
+                   .owner = cache->build.tree};
 }
 
 static const char *notes_path(const Cache *notes) {
@@ -48,7 +47,7 @@ static const char *identify(ObjectExtent object) {
 }
 
 void note_object_origin(const Cache *cache, ObjectOrigin origin) {
-    ObjectExtents objects = under_exec()->tree ? object_extents(origin.name) : (ObjectExtents){0};
+    ObjectExtents objects = cache->build.tree ? object_extents(origin.name) : (ObjectExtents){0};
     Cache notes = cache_for_notes(cache);
     if (objects.count > 0 && file_size(notes_path(&notes)) > NOTES_BYTE_LIMIT / 2)
         os_remove_tree(notes_path(&notes));
@@ -119,7 +118,7 @@ ObjectOrigins find_object_origins(const Cache *cache, Strings paths, ObjectOrigi
     ObjectOrigins origins = {0};
     Cache notes = cache_for_notes(cache);
     Buffer text;
-    if (!under_exec()->tree ||
+    if (!cache->build.tree ||
         os_read_file(notes_path(&notes), NOTES_BYTE_LIMIT, &text) != READ_OK ||
         has_one_major(buffer_text(text), known))
         return origins;

@@ -6,7 +6,6 @@
 #include "os/search.h"
 #include "os/standard_paths.h"
 #include "os/system.h"
-#include "settings/under_exec.h"
 
 #define ROOT_VARIABLES STRINGS("CUDA_HOME", "CUDAToolkit_ROOT", "CUDA_PATH")
 
@@ -55,8 +54,9 @@ static const Toolkit *system_toolkit(Machine *machine) {
 
 ToolkitHints find_toolkit_hints(Machine *machine) {
     ToolkitHints hints = {0};
+    const char *nvcc = machine->settings->build.nvcc;
     Toolkit *called = NEW(Toolkit);
-    if (under_exec()->nvcc && toolkit_describe(machine, under_exec()->nvcc, "the build", called)) {
+    if (nvcc && toolkit_describe(machine, nvcc, "the build", called)) {
         hints.toolkit = hints.of_build = called;
         hints.is_called_by_build = true;
     }

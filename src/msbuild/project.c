@@ -36,14 +36,12 @@ static int fail(const char *verb, const char *path) {
 }
 
 /* The project gets its headers and cudart from our choice, so `best` cannot mix toolkits. */
-static const Step *plan_sample(Record settings) {
+static const Step *plan_sample(Build build, Record settings) {
     Strings flags = msbuild_flags(settings, (Version){0}, false);
-    Strings arguments = STRINGS("--version");
-    strings_extend(&arguments, flags);
-    const Step *query = step_prepare(arguments, FRESH_FOR_REFUSAL);
+    const Step *query = step_query(build, NULL, flags, FRESH_FOR_REFUSAL);
     if (!query->is_bad_input && setting_is(&query->settings, SETTING_TOOLKIT_NVCC, KEYWORD_AUTO))
         PUSH(flags, "--safe-toolkit-nvcc=best");
-    return step_ordinary(NULL, flags, FRESH_FOR_REFUSAL);
+    return step_ordinary(build, NULL, flags, FRESH_FOR_REFUSAL);
 }
 
 static Strings flags_for(const Project *project, Record part) {
@@ -267,21 +265,21 @@ static int write_link_lists(const Project *project) {
     return status;
 }
 
-int msbuild_update_project(Strings arguments) {
+int msbuild_update_project(Build build, Strings arguments) {
     const char *path = arguments.count == 1 ? arguments.items[0] : "";
     Buffer text;
     if (os_read_file(path, FILE_BYTE_LIMIT, &text) != READ_OK)
         return fail("read the request", path);
     Project project = {msbuild_request_parse(buffer_text(text)), .directory = os_path_parent(path)};
     project.is_selection = record_get(project.request.project, "SelectedFiles") != NULL;
-    project.sample = plan_sample(project.request.project);
+    project.sample = plan_sample(build, project.request.project);
     project.toolkit = project.sample->plan.toolkit;
     if (step_refusal(project.sample)) {
         messages_print(messages_to_print(project.sample, project.sample->messages));
         return step_refusal(project.sample);
     }
     if (!project.toolkit->home) /* it did not print its version, so show nvcc's error */
-        return compile(STRINGS("--version")) | EXIT_REFUSED;
+        return compile(build, STRINGS("--version")) | EXIT_REFUSED;
 
     int status = 0;
     EACH (const Record, part, project.request.sources)

@@ -1,14 +1,6 @@
 #include "os/console.h"
 
-static bool (*diversion)(Message message);
-
-void messages_divert(bool (*take)(Message message)) {
-    diversion = take;
-}
-
 void message_print(Message message) {
-    if (diversion && diversion(message))
-        return;
     message = message_printable(message);
     os_write_errors(text_format("nvcc-safe: %s %s: %s\n  fix: %s\n", message_severity(message),
                                 message_code(message), message.text,

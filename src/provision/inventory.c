@@ -17,8 +17,8 @@ enum {
     TEST_BUILD_SECONDS = 10 * CACHE_MINUTE
 };
 
-int provisioner_open(Provisioner *provisioner, Strings flags) {
-    *provisioner = (Provisioner){.flags = flags, .settings = settings_load(flags)};
+int provisioner_open(Provisioner *provisioner, Build build, Strings flags) {
+    *provisioner = (Provisioner){.flags = flags, .settings = settings_load(build, flags)};
     messages_print(provisioner->settings.messages);
     if (messages_have_error(provisioner->settings.messages))
         return EXIT_BAD_INPUT;
@@ -40,11 +40,12 @@ static const Step *prepare(const Provisioner *provisioner, Strings words) {
     Strings arguments = {0};
     strings_extend(&arguments, provisioner->flags);
     strings_extend(&arguments, words);
-    return step_prepare(arguments, FRESH_FOR_ADVICE);
+    return step_prepare(provisioner->settings.build, arguments, FRESH_FOR_ADVICE);
 }
 
 const Toolkit *current_toolkit(const Provisioner *provisioner) {
-    return prepare(provisioner, STRINGS("--version"))->plan.toolkit;
+    return step_query(provisioner->settings.build, NULL, provisioner->flags, FRESH_FOR_ADVICE)
+        ->plan.toolkit;
 }
 
 Inventory take_inventory(Provisioner *provisioner, const char *data_directory) {

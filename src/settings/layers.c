@@ -7,7 +7,6 @@
 #include "settings/launch.h"
 #include "settings/paths.h"
 #include "settings/profile.h"
-#include "settings/under_exec.h"
 
 #define PROFILE_NAME "nvcc-safe.ini"
 #define PROFILE_FLAG "--safe-profile"
@@ -64,7 +63,7 @@ static void read_first_profile(Settings *settings, StandardPaths places) {
 /* Under exec, a compile keeps the profile that exec found, unless its directory is inside that
  * project and has a nearer one. */
 static void read_project_profile(Settings *settings, const char *directory) {
-    const char *of_exec = under_exec()->profile;
+    const char *of_exec = settings->build.profile;
     const char *project = of_exec ? os_path_parent(of_exec) : NULL;
     if (project && !(directory && text_starts_with(directory, os_path_join(project, ""))))
         directory = project;
@@ -143,8 +142,9 @@ static void apply_flag(Settings *settings, const char *flag, const char *directo
         settings_assign(settings, setting, (Written){value, name, directory});
 }
 
-Settings settings_load(Strings flags) {
+Settings settings_load(Build build, Strings flags) {
     Settings settings = settings_initial();
+    settings.build = build;
     const char *directory = os_working_directory();
     read_first_profile(&settings, PATHS_SYSTEM_PROFILE);
     read_first_profile(&settings, PATHS_USER_PROFILE);

@@ -81,6 +81,9 @@ const Setting setting_table[SETTING_COUNT] = {
          "build's compiles use together. With off, no compile waits."},
     [SETTING_BUILD_RUN] = {"build.run", "off", "off on", TYPE_KEYWORD,
                            "Whether to run each program after linking it, as nvcc-safe run does."},
+    [SETTING_BUILD_LOG] = {"build.log", "", "", TYPE_PATH,
+                           "A file to which each call adds its arguments, runs, retries and "
+                           "messages, for a bug report."},
 };
 
 static const char *const type_phrases[] = {

@@ -5,7 +5,6 @@
 #include "objfile/device_code.h"
 #include "os/system.h"
 #include "plan/toolkit/link_runtime.h"
-#include "settings/under_exec.h"
 #include "steps/host/compile.h"
 #include "steps/run_after_link.h"
 #include "steps/verify_outputs.h"
@@ -59,7 +58,7 @@ static Messages check_origins(Link link, LinkFiles files) {
     ObjectOrigins evident = evident_origins(link, files);
     ObjectOrigins origins =
         find_object_origins(link.cache, link_input_paths(&link.inputs), evident);
-    if (origins.count == 0 && !(link.major_of_sources && under_exec()->directory))
+    if (origins.count == 0 && !(link.major_of_sources && link.settings->build.directory))
         return (Messages){0};
     EACH (const ObjectOrigin, origin, evident)
         PUSH(origins, *origin);
@@ -124,7 +123,7 @@ static Strings command_listing_headers(const Step *step) {
 }
 
 void note_nvcc_outputs(const Step *step, Strings written) {
-    EACH_STRING (path, under_exec()->directory ? written : (Strings){0})
+    EACH_STRING (path, step->settings.build.directory ? written : (Strings){0})
         if (step->job.mode == MODE_COMPILE ||
             device_code_read(path).kind == DEVICE_FILE_SHARED_LIBRARY)
             note_object_origin(&step->machine->cache,
@@ -165,11 +164,11 @@ Messages check_host_link(const Settings *settings, const char *output, Strings a
     return messages;
 }
 
-const Step *prepare_linked_file(const char *output, Strings objects) {
+const Step *prepare_linked_file(Build build, const char *output, Strings objects) {
     /* -lc names a library, so any device code after that of the objects counts as an archive's. */
     Strings link = STRINGS("--no-device-link", "-lc", "-o", output);
     strings_extend(&link, objects);
-    return step_prepare(link, FRESH_FOR_REFUSAL);
+    return step_prepare(build, link, FRESH_FOR_REFUSAL);
 }
 
 static bool had_device_link(const char *path) {

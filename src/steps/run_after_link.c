@@ -1,5 +1,6 @@
 #include "steps/run_after_link.h"
 
+#include "build/events.h"
 #include "objfile/device_code.h"
 #include "os/console.h"
 #include "os/system.h"
@@ -54,6 +55,6 @@ int run_linked_program(const Step *step, Strings outputs) {
     const char *refused = messages_have_error(messages) ? os_real_path(program) : NULL;
     if (refused)
         os_remove_tree(refused);
-    messages_print(messages_not_silenced(&step->settings, messages));
+    emit(&step->settings, messages, false);
     return messages_have_error(messages) ? EXIT_REFUSED : 0;
 }

@@ -1,5 +1,6 @@
 #include "steps/step.h"
 
+#include "build/events.h"
 #include "os/code_page.h"
 #include "os/search.h"
 #include "os/system.h"
@@ -21,7 +22,7 @@ static ReadStatus read_options_file(const char *path, size_t limit, Buffer *cont
     return status;
 }
 
-static bool read_request(Step *step, Strings arguments) {
+static bool read_request(Step *step, Build build, Strings arguments) {
     CallText text = {
         .arguments = arguments,
         .prepended = os_variable("NVCC_PREPEND_FLAGS"),
@@ -30,7 +31,7 @@ static bool read_request(Step *step, Strings arguments) {
     };
     step->call = call_parse(text);
     step->job = job_of(&step->call);
-    step->settings = settings_load(call_values(&step->call, ROLE_OURS));
+    step->settings = settings_load(build, call_values(&step->call, ROLE_OURS));
 
     text.setting_flags = step->settings.values[SETTING_BUILD_FLAGS].list;
     text.leaves_response_files = setting_is(&step->settings, SETTING_BUILD_REPAIR, KEYWORD_OFF) &&
@@ -85,10 +86,11 @@ static bool will_ask_driver(const Step *step) {
            !setting_is(settings, SETTING_SMOKE_MODE, KEYWORD_OFF);
 }
 
-const Step *step_for_python(const Python *python, Strings arguments, Freshness freshness) {
+static const Step *prepare(Build build, const Python *python, Strings arguments,
+                           Freshness freshness) {
     Step *step = NEW(Step);
     step->machine = NEW(Machine);
-    step->is_bad_input = !read_request(step, arguments);
+    step->is_bad_input = !read_request(step, build, arguments);
     if (step->is_bad_input)
         return step;
 
@@ -115,14 +117,22 @@ const Step *step_for_python(const Python *python, Strings arguments, Freshness f
     return step;
 }
 
-const Step *step_prepare(Strings arguments, Freshness freshness) {
-    return step_for_python(NULL, arguments, freshness);
+const Step *step_prepare(Build build, Strings arguments, Freshness freshness) {
+    return prepare(build, NULL, arguments, freshness);
 }
 
-const Step *step_ordinary(const Python *python, Strings setting_flags, Freshness freshness) {
+const Step *step_query(Build build, const Python *python, Strings setting_flags,
+                       Freshness freshness) {
+    Strings arguments = STRINGS("--version");
+    strings_extend(&arguments, setting_flags);
+    return prepare(build, python, arguments, freshness);
+}
+
+const Step *step_ordinary(Build build, const Python *python, Strings setting_flags,
+                          Freshness freshness) {
     Strings arguments = STRINGS("-c", "example.cu");
     strings_extend(&arguments, setting_flags);
-    return step_for_python(python, arguments, freshness);
+    return prepare(build, python, arguments, freshness);
 }
 
 const Step *step_retry(const Step *failed, Retries retries) {
@@ -152,6 +162,10 @@ Messages messages_to_print(const Step *step, Messages messages) {
              (!message->once || cache_is_first_today(&step->machine->cache, message->text))))
             PUSH(shown, *message);
     return shown;
+}
+
+void step_emit(const Step *step, Messages messages) {
+    emit(&step->settings, messages_to_print(step, messages), false);
 }
 
 int step_refusal(const Step *step) {

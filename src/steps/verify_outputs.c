@@ -5,7 +5,6 @@
 #include "proof/load.h"
 #include "proof/local_gpus.h"
 #include "proof/outputs.h"
-#include "settings/under_exec.h"
 
 typedef struct {
     const Step *step;
@@ -32,7 +31,7 @@ static void report(Verifier *verifier, Severity severity, Message message) {
         message.fix =
             text_format("%s; to keep the output file anyway, set smoke.mode = auto", message.fix);
     message.once |= message.severity == SEVERITY_NOTE;
-    messages_print(messages_to_print(verifier->step, (Messages){&message, 1, 1}));
+    step_emit(verifier->step, (Messages){&message, 1, 1});
 }
 
 /* Whether the plan has already warned that the output will not run on some GPU. */
@@ -94,7 +93,8 @@ static void check_images(Verifier *verifier) {
     if (labels.count == 0 || (is_bare && labels.count < verifier->targets.count))
         return;
     /* The summary of exec lists each final output, since one warning may cover many of them. */
-    bool is_listed = under_exec()->directory && verifier->step->job.mode != MODE_COMPILE;
+    bool is_listed =
+        verifier->step->settings.build.directory && verifier->step->job.mode != MODE_COMPILE;
     if (verifier->is_required || is_listed || !was_warned(verifier->printed))
         report_will_not_run(verifier, &first, labels, fixes);
 }

@@ -5,7 +5,7 @@
 #include "machine/object_origins.h"
 
 /* `command` may start with a compiler cache. Returns only if the call is refused. */
-int run_host_compile(Strings command);
+int run_host_compile(Build build, Strings command);
 
 /* Whether the compile that made the object really reads the runtime's types. */
 bool origin_is_confirmed(ObjectOrigin origin);

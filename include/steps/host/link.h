@@ -2,7 +2,7 @@
  * the output is checked as nvcc's is. */
 #pragma once
 
-#include "base/text.h"
+#include "settings/build.h"
 
 /* Returns only if the output is refused. */
-int run_host_link(Strings command);
+int run_host_link(Build build, Strings command);

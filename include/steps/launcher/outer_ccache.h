@@ -16,4 +16,4 @@ Strings take_over_from_cache(Strings command);
  * itself with the compile, and stores nothing. So the first function fails that run, and the second
  * recognizes the compile. */
 bool may_run_below_ccache(const Step *step);
-void resume_after_ccache(void);
+void resume_after_ccache(Build build);

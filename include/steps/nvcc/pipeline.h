@@ -1,6 +1,6 @@
 /* nvcc-safe ARGS...: a whole call of nvcc, from its arguments to its exit status. */
 #pragma once
 
-#include "base/text.h"
+#include "settings/build.h"
 
-int compile(Strings arguments);
+int compile(Build build, Strings arguments);

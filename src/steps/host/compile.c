@@ -9,7 +9,6 @@
 #include "os/preload.h"
 #include "os/search.h"
 #include "os/system.h"
-#include "settings/under_exec.h"
 
 #define RUNTIME_TYPES_HEADER "driver_types.h"
 
@@ -54,22 +53,21 @@ int major_of_sources_being_linked(void) {
     return text_number(os_variable(EXEC_COMPILER_VARIABLE));
 }
 
-static int refuse_other_headers(const char *source, RuntimeDirectory used) {
-    const UnderExec *build = under_exec();
-    Message refusal = message_error(
-        NVS_FOREIGN_HEADERS,
+static int refuse_other_headers(const Settings *settings, const char *source,
+                                RuntimeDirectory used) {
+    (void)emit_error(
+        settings, NVS_FOREIGN_HEADERS,
         text_format("%s would be compiled with the headers of CUDA %s in %s, but toolkit.nvcc "
                     "pins CUDA %s; such a mix can corrupt data (build.repair = off allows it)",
-                    source, version_text(used.version), used.path, version_text(build->pinned)),
+                    source, version_text(used.version), used.path,
+                    version_text(settings->build.pinned)),
         text_format("make the build take its -I and -L paths from %s, which exec puts in CUDA_HOME "
                     "and CUDA_PATH; or do not pin the toolkit",
-                    build->root));
-    exec_log_failure(false);
-    message_print(refusal);
+                    settings->build.root));
     return EXIT_REFUSED;
 }
 
-int run_host_compile(Strings command) {
+int run_host_compile(Build build, Strings command) {
     /* A cache would only get in the way of the listing. */
     size_t program = 0;
     while (program + 1 < command.count &&
@@ -81,32 +79,35 @@ int run_host_compile(Strings command) {
     Strings listing = STRINGS(compilers.count > 0 ? compilers.items[0] : "");
     strings_extend(&listing, call.listing_headers);
 
-    Settings settings = settings_load((Strings){0});
+    Settings settings = settings_load(build, (Strings){0});
     RuntimeDirectory headers = {0};
     if (call.sources.count > 0 && !setting_is(&settings, SETTING_BUILD_REPAIR, KEYWORD_OFF))
         headers = first_runtime_headers(arguments);
-    int pinned = under_exec()->pinned.major;
+    int pinned = build.pinned.major;
     if (headers.version.major && (call.links || (pinned && headers.version.major != pinned)))
         headers = runtime_headers_read_by(listing, NULL);
     int major = headers.version.major;
     if (major && pinned && major != pinned)
-        return refuse_other_headers(call.sources.items[0], headers);
+        return refuse_other_headers(&settings, call.sources.items[0], headers);
 
+    /* Once the build has an event, its links are checked too. */
     if (major)
-        exec_log_host_compile();
+        event_start(&settings, TOOL_HOST_COMPILER, command);
     Variables environment = {0};
-    if (call.links && under_exec()->directory)
-        environment = os_preload_variables(under_exec()->directory);
+    if (call.links && build.directory)
+        environment = os_preload_variables(build.directory);
     PUSH(environment, (Variable){EXEC_COMPILER_VARIABLE, text_format("%d", major)});
     Stamps before = stamps_of(major ? call.objects : (Strings){0});
     Outcome outcome = os_run((Command){command, environment, .kind = CHILD_JOB});
     if (outcome.end == END_NOT_STARTED)
-        (void)report_error(NVS_EXEC_CANNOT_START,
-                           text_format("cannot run %s: %s", command.items[0], os_error()),
-                           "check that the compiler is installed");
+        (void)emit_error(&settings, NVS_EXEC_CANNOT_START,
+                         text_format("cannot run %s: %s", command.items[0], os_error()),
+                         "check that the compiler is installed");
 
     Cache cache = before.count > 0 ? cache_open(&settings) : (Cache){0};
     EACH_STRING (object, files_written_since(before))
         note_object_origin(&cache, (ObjectOrigin){object, major, listing, os_working_directory()});
+    if (major)
+        event_end(&settings, TOOL_HOST_COMPILER, outcome.code, !outcome_ok(outcome));
     os_exit_like(outcome);
 }

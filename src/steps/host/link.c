@@ -8,7 +8,6 @@
 #include "os/console.h"
 #include "os/search.h"
 #include "os/system.h"
-#include "settings/under_exec.h"
 #include "steps/link_checks.h"
 #include "steps/nvcc/review.h"
 #include "steps/retry.h"
@@ -71,13 +70,13 @@ static bool is_test(const char *output, Strings inputs) {
     return job_of(&call).is_compiler_test || may_be_library_test(inputs);
 }
 
-static Outcome run_and_diagnose(Strings command, Strings inputs, const char *output,
+static Outcome run_and_diagnose(Build build, Strings command, Strings inputs, const char *output,
                                 Stamps before) {
     HostLink link = {command, inputs, before, .first = run_linker(command)};
     /* Most links succeed, and they must not wait for a search for the toolkit. */
     if (ended_in_error(link.first)) {
-        under_exec_name_nvcc(exec_log_first_nvcc());
-        link.query = step_prepare(STRINGS("--version"), FRESH_FOR_REFUSAL);
+        build.nvcc = first_nvcc(build);
+        link.query = step_query(build, NULL, (Strings){0}, FRESH_FOR_REFUSAL);
     }
     if (!link.query || step_refusal(link.query)) {
         os_replay(&link.first);
@@ -93,23 +92,22 @@ static Outcome run_and_diagnose(Strings command, Strings inputs, const char *out
                      .is_strict = setting_is(settings, SETTING_BUILD_REPAIR, KEYWORD_STRICT)});
     if (result.is_refused)
         remove_files_written_since(before);
-    messages_print(messages_not_silenced(settings, result.before));
+    emit(settings, result.before, false);
     os_replay(&result.attempt.outcome);
-    if (!outcome_ok(result.attempt.outcome))
-        exec_log_failure(false);
-    messages_print(messages_not_silenced(settings, result.after));
+    emit(settings, result.after, !outcome_ok(result.attempt.outcome));
     return result.attempt.outcome;
 }
 
-static int check_output(Strings arguments, const char *output, Stamps before, bool has_failed) {
+static int check_output(Build build, Strings arguments, const char *output, Stamps before,
+                        bool has_failed) {
     if (!has_failed && files_written_since(before).count == 0)
         return 0;
-    Settings settings = settings_load((Strings){0});
+    Settings settings = settings_load(build, (Strings){0});
     Messages mix = check_host_link(&settings, output, arguments);
     /* The linker has failed by itself, and the build may well expect that. */
     EACH (Message, message, mix)
         message->severity = has_failed ? SEVERITY_NOTE : message->severity;
-    messages_print(messages_not_silenced(&settings, mix));
+    emit(&settings, mix, has_failed);
     if (messages_have_error(mix)) {
         /* Left in place, it would look up to date to the next make. */
         remove_files_written_since(before);
@@ -119,23 +117,24 @@ static int check_output(Strings arguments, const char *output, Stamps before, bo
         return 0;
 
     /* The link itself needed no toolkit, so one that is missing or unsuitable does not fail it. */
-    under_exec_name_nvcc(exec_log_first_nvcc());
-    const Step *step = prepare_linked_file(output, search_paths_of_linker(arguments).objects);
+    build.nvcc = first_nvcc(build);
+    const Step *step =
+        prepare_linked_file(build, output, search_paths_of_linker(arguments).objects);
     return step_refusal(step) ? 0 : verify_linked_file(step);
 }
 
-int run_host_link(Strings command) {
+int run_host_link(Build build, Strings command) {
     Strings arguments = with_response_files(strings_after(command, 1));
     const char *output = linker_output(arguments);
     Stamps before = stamps_of(STRINGS(output));
     Outcome outcome =
-        run_and_diagnose(command, search_paths_of_linker(arguments).objects, output, before);
+        run_and_diagnose(build, command, search_paths_of_linker(arguments).objects, output, before);
     if (outcome.end == END_NOT_STARTED)
-        (void)report_error(NVS_EXEC_CANNOT_START,
-                           text_format("cannot run %s: %s", command.items[0], os_error()),
-                           "check that the linker is installed");
+        (void)emit_error(&(Settings){.build = build}, NVS_EXEC_CANNOT_START,
+                         text_format("cannot run %s: %s", command.items[0], os_error()),
+                         "check that the linker is installed");
     if (output && outcome.end == END_EXITED && !os_interrupted() &&
-        check_output(arguments, output, before, outcome.code != 0) != 0)
+        check_output(build, arguments, output, before, outcome.code != 0) != 0)
         return EXIT_REFUSED;
     os_exit_like(outcome);
 }

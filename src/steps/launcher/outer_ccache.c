@@ -1,6 +1,6 @@
 #include "steps/launcher/outer_ccache.h"
 
-#include "os/console.h"
+#include "build/events.h"
 #include "os/preload.h"
 #include "os/resources.h"
 #include "os/search.h"
@@ -84,18 +84,17 @@ bool may_run_below_ccache(const Step *step) {
         (void)os_replace_file(handover, ccache, strlen(ccache));
     /* When its preprocessor fails, ccache hands the compile over, so the user need not be told. */
     return !preprocesses &&
-           report_error(
-               NVS_CCACHE_UNAWARE,
-               "ccache would store this object under a command that does not name its GPUs "
-               "or its toolkit, and would return it for others",
-               "make ccache hash those too, by running: ccache --set-config "
-               "'compiler_check=%compiler% --version; nvcc-safe --safe-fingerprint'");
+           emit_error(&step->settings, NVS_CCACHE_UNAWARE,
+                      "ccache would store this object under a command that does not name its GPUs "
+                      "or its toolkit, and would return it for others",
+                      "make ccache hash those too, by running: ccache --set-config "
+                      "'compiler_check=%compiler% --version; nvcc-safe --safe-fingerprint'");
 }
 
-void resume_after_ccache(void) {
+void resume_after_ccache(Build build) {
     if (!os_variable(DISABLE_VARIABLE))
         return;
-    Settings settings = settings_load((Strings){0});
+    Settings settings = settings_load(build, (Strings){0});
     Cache cache = cache_open(&settings);
     const char *handover = handover_path(&cache, os_process_id());
     const char *ccache = handover ? file_head(handover, PATH_BYTE_LIMIT) : "";

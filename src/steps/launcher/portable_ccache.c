@@ -1,6 +1,7 @@
 #include "steps/launcher/portable_ccache.h"
 
 #include "args/outputs.h"
+#include "build/events.h"
 #include "machine/digests.h"
 #include "os/console.h"
 #include "os/search.h"
@@ -8,7 +9,6 @@
 #include "os/system.h"
 #include "plan/flags/launcher.h"
 #include "plan/flags/portable_call.h"
-#include "settings/under_exec.h"
 #include "steps/launcher/outer_ccache.h"
 #include "steps/nvcc/path_workarounds.h"
 #include "steps/start.h"
@@ -69,14 +69,15 @@ static void translate_output(Outcome *outcome, Renames renames) {
     }
 }
 
-static void translate_file(Outcome *outcome, const char *from, const char *to, Renames renames) {
+static void translate_file(const Settings *settings, Outcome *outcome, const char *from,
+                           const char *to, Renames renames) {
     Buffer text;
     if (!outcome_ok(*outcome) || os_read_file(from, FILE_BYTE_LIMIT, &text) != READ_OK ||
         os_save_file(to, renames_apply(renames, buffer_text(text)), true))
         return;
     Messages messages = {0};
     (void)add_write_error(&messages, to);
-    messages_print(messages);
+    emit(settings, messages, true);
     outcome->code = EXIT_REFUSED;
 }
 
@@ -97,10 +98,10 @@ int compile_for_ccache(Strings arguments) {
                                "CCACHE_COMPILERCHECK"))
         PUSH(command.environment, (Variable){name, NULL});
     PUSH(command.environment, (Variable){LAUNCHED_VARIABLE, compile.words.items[0]});
-    Outcome outcome = run_or_report(command);
+    Outcome outcome = run_or_report(&(Settings){0}, command);
     if (outcome.end == END_NOT_STARTED)
         return EXIT_REFUSED;
-    translate_file(&outcome, compile.dependencies, compile.portable_dependencies,
+    translate_file(&(Settings){0}, &outcome, compile.dependencies, compile.portable_dependencies,
                    portable_dependencies(compile.renamed));
     translate_output(&outcome, portable_messages(compile.renamed));
     os_replay(&outcome);
@@ -127,7 +128,7 @@ static Places find_places(const Step *step, const char *compiler) {
         {toolkit->home, "toolkit"},
         {prefix_of(toolkit->command), "toolkit-as-called"},
         {prefix_of(os_real_path(toolkit->nvcc)), "toolkit-resolved"},
-        {under_exec()->root, "toolkit-of-exec"},
+        {step->settings.build.root, "toolkit-of-exec"},
         {prefix_of(compiler), "compiler"},
         {prefix_of(os_real_path(compiler)), "compiler-resolved"},
     };
@@ -239,11 +240,11 @@ Outcome run_portable_ccache(const Step *step, Command command, bool records_path
     strings_extend(&words, text_split(os_variable(CCACHE_SETTINGS_VARIABLE), "\n"));
     strings_extend(&words, strings_after(command.words, 1));
     command.words = words;
-    Outcome outcome = run_or_report(command);
+    Outcome outcome = run_or_report(&step->settings, command);
     os_drop_stable_name();
     if (is_portable) {
-        translate_file(&outcome, compile.portable_dependencies, compile.dependencies,
-                       local_dependencies(places));
+        translate_file(&step->settings, &outcome, compile.portable_dependencies,
+                       compile.dependencies, local_dependencies(places));
         translate_output(&outcome, local_messages(places));
     }
     return outcome;

@@ -3,6 +3,7 @@
 #include "args/outputs.h"
 #include "build/admission.h"
 #include "build/events.h"
+#include "diagnose/retry_kinds.h"
 #include "machine/missing_parts.h"
 #include "os/code_page.h"
 #include "os/console.h"
@@ -32,7 +33,6 @@ typedef struct {
     Stamps old_stamps;     /* of each output, from before the last attempt */
     const char *time_file; /* takes the rows of -time until the last attempt ends, or NULL */
     Messages messages;     /* errors in our steps, as opposed to nvcc's */
-    Usage usage;           /* of all attempts together */
 } Runner;
 
 /* Our stdin, saved so that each attempt can read it; or NULL. */
@@ -120,6 +120,10 @@ static Cause review(void *context, const Attempt *attempt, Retries taken) {
 
 /* The same call with these retries, and with what the plan must know to keep Thrust's names. */
 static const Step *with_retries(Runner *runner, Retries retries) {
+    for (RetryKind kind = 0; kind < RETRY_COUNT; kind++)
+        if (retries.is_taken[kind] > runner->step->retries.is_taken[kind] ||
+            retries.values[kind].count > runner->step->retries.values[kind].count)
+            event_retry(&runner->step->settings, retry_kinds[kind].name, retries.values[kind]);
     retries.usual_archs = runner->first->plan.arch_list;
     retries.thrust_version = sources_of(runner)->thrust_version;
     runner->sources = NULL;
@@ -272,9 +276,9 @@ static Outcome run_when_admitted(Runner *runner, Demand demand) {
     Outcome outcome = run_with_edits(runner, edits, &admission);
     admission_end(&admission, outcome);
 
-    runner->usage.ms_for_other_gpus += outcome.cpu_ms * step->plan.percent_for_other_gpus / 100;
-    runner->usage.waited_ms += admission.waited_ms;
-    runner->usage.reruns += outcome.was_stopped || demand.is_alone;
+    event_run(&step->settings, outcome,
+              (Usage){outcome.cpu_ms * step->plan.percent_for_other_gpus / 100, admission.waited_ms,
+                      outcome.was_stopped || demand.is_alone});
     return outcome;
 }
 
@@ -339,9 +343,9 @@ static bool save_input(const Step *step) {
     Buffer input = os_read_input();
     saved_input = os_path_join(step->machine->scratch.path, "input");
     return os_create_file(saved_input, input.data, input.size) ||
-           report_error(NVS_NO_TEMP,
-                        text_format("cannot save the source from stdin: %s", os_error()),
-                        NO_TEMP_FIX);
+           emit_error(&step->settings, NVS_NO_TEMP,
+                      text_format("cannot save the source from stdin: %s", os_error()),
+                      NO_TEMP_FIX);
 }
 
 /* nvcc writes the row of headings only into a new file. */
@@ -393,7 +397,7 @@ RetryResult run_nvcc(const Step **step) {
 
     Messages early = {0};
     Retries needed = review_before_running(review_of(&runner), can_run_again(&runner), &early);
-    messages_print(messages_to_print(runner.step, early));
+    step_emit(runner.step, early);
     if (messages_have_error(early))
         return (RetryResult){.attempt.outcome = {END_EXITED, .code = EXIT_REFUSED}};
     if (needed.is_taken[RETRY_KEEP_NEWEST] || needed.is_taken[RETRY_OLDER_ARCH])
@@ -405,7 +409,6 @@ RetryResult run_nvcc(const Step **step) {
     if (result.is_refused)
         remove_files_written_since(runner.old_stamps);
     *step = runner.step;
-    exec_log_usage(runner.usage);
     Outcome *outcome = &result.attempt.outcome;
     if (runner.time_file)
         append_times(&runner);
@@ -423,18 +426,16 @@ RetryResult run_nvcc(const Step **step) {
 
 Outcome show_result(const Step *step, RetryResult result) {
     Outcome outcome = result.attempt.outcome;
-    messages_print(messages_not_silenced(&step->settings, result.before));
+    emit(&step->settings, result.before, false);
     os_replay(&outcome);
     if (outcome.why_lost)
-        message_print(message_error(
-            NVS_CANNOT_WRITE, text_format("cannot write to stdout: %s", outcome.why_lost),
-            "check that the file it is redirected to is writable and has room"));
+        (void)emit_error(&step->settings, NVS_CANNOT_WRITE,
+                         text_format("cannot write to stdout: %s", outcome.why_lost),
+                         "check that the file it is redirected to is writable and has room");
     if (outcome.lost_output) {
         os_stop_if_interrupted();
         outcome.code = outcome_ok(outcome) ? EXIT_REFUSED : outcome.code;
     }
-    if (!outcome_ok(outcome))
-        exec_log_failure(!step->job.is_compiler_test);
-    messages_print(messages_not_silenced(&step->settings, result.after));
+    emit(&step->settings, result.after, !outcome_ok(outcome));
     return outcome;
 }

@@ -1,7 +1,7 @@
 #include "steps/nvcc/command.h"
 
+#include "build/events.h"
 #include "os/code_page.h"
-#include "os/console.h"
 #include "os/system.h"
 #include "plan/flags/launcher.h"
 #include "steps/launcher/portable_ccache.h"
@@ -77,14 +77,14 @@ Outcome start_nvcc(const Step *step, Command command, const Rewritten *rewritten
         const char *narrow = os_text_to_narrow(copy->text);
         const char *text = narrow ? narrow : copy->text;
         if (!step->machine->scratch.path || !os_replace_file(copy->path, text, strlen(text))) {
-            (void)report_error(
-                NVS_NO_TEMP, text_format("cannot write a copy of an options file: %s", os_error()),
-                NO_TEMP_FIX);
+            (void)emit_error(&step->settings, NVS_NO_TEMP,
+                             text_format("cannot write a copy of an options file: %s", os_error()),
+                             NO_TEMP_FIX);
             return (Outcome){.end = END_NOT_STARTED};
         }
     }
     const char *program = command.words.items[0];
     if (text_equal(program, step->launcher) && launcher_kind(program) == LAUNCHER_CCACHE)
         return run_portable_ccache(step, command, records_source_paths(&step->call));
-    return run_or_report(command);
+    return run_or_report(&step->settings, command);
 }

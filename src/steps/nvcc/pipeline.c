@@ -11,25 +11,35 @@
 #include "steps/run_after_link.h"
 #include "steps/verify_outputs.h"
 
-int compile(Strings arguments) {
+static int verify(const Step *step, Strings written, Messages messages) {
+    note_nvcc_outputs(step, written);
+    int status = verify_outputs(step, written, messages, step->job.links_device_code);
+    return status != 0 ? status : run_linked_program(step, written);
+}
+
+static int end(const Step *step, int status, bool has_failed) {
+    event_end(&step->settings, TOOL_NVCC, status, has_failed && !step->job.is_compiler_test);
+    return status;
+}
+
+int compile(Build build, Strings arguments) {
     /* Prepare: parse the call, find the facts, and make the plan. */
-    resume_after_ccache();
-    const Step *first = step_prepare(arguments, FRESH_FOR_REFUSAL);
-    exec_log_call(first->job.has_cuda_source && first->plan.toolkit ? first->plan.toolkit->command
-                                                                    : NULL);
+    resume_after_ccache(build);
+    const Step *first = step_prepare(build, arguments, FRESH_FOR_REFUSAL);
+    event_start(&first->settings, TOOL_NVCC, arguments);
+    if (first->job.has_cuda_source && first->plan.toolkit)
+        remember_first_nvcc(build, first->plan.toolkit->command);
     if (!may_run_below_ccache(first))
-        return EXIT_REFUSED;
+        return end(first, EXIT_REFUSED, false);
     OsTask *smoke_test = smoke_test_start(first);
     Messages messages = {0};
     messages_extend(&messages, first->messages);
     messages_extend(&messages, check_nvcc_link(first));
     if (!smoke_test)
         messages_extend(&messages, smoke_test_run(first));
-    messages_print(messages_to_print(first, messages));
-    if (messages_have_error(messages)) {
-        exec_log_failure(!first->job.is_compiler_test);
-        return first->is_bad_input ? EXIT_BAD_INPUT : EXIT_REFUSED;
-    }
+    step_emit(first, messages);
+    if (messages_have_error(messages))
+        return end(first, first->is_bad_input ? EXIT_BAD_INPUT : EXIT_REFUSED, true);
 
     /* Run nvcc. If it fails, diagnose the failure, and retry while that shows a known cause. */
     const Step *step = first;
@@ -44,18 +54,19 @@ int compile(Strings arguments) {
         messages_extend(&result.after, messages_to_print(first, smoke_test_run(first)));
     }
     Outcome outcome = show_result(step, result);
-    if (outcome_ok(outcome) && runs_program_separately(step))
+    bool has_failed = !outcome_ok(outcome);
+    if (!has_failed && runs_program_separately(step))
         outcome = run_built_program(step);
 
     /* A call that had to find facts was slow already, so it may take longer to clean up. */
     if (step->machine->scratch.path)
         os_sweep_scratch_directories(step->machine->scratch.path, step->machine->cache.has_missed);
-    if (!outcome_ok(outcome))
+    if (!outcome_ok(outcome)) {
+        (void)end(step, outcome.code, has_failed);
         os_exit_like(outcome);
+    }
 
     /* Verify: check, load and launch the outputs, and under build.run run the program. */
     messages_extend(&messages, result.before);
-    note_nvcc_outputs(step, written);
-    int status = verify_outputs(step, written, messages, step->job.links_device_code);
-    return status != 0 ? status : run_linked_program(step, written);
+    return end(step, verify(step, written, messages), false);
 }
