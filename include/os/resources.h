@@ -26,7 +26,7 @@ const OsProcesses *os_processes(void);
 OsUsage os_usage_of(const OsProcesses *all, int root);
 int os_process_id(void);
 /* The nearest of our few closest ancestors that runs a program of this name, or 0. Sets `path` to
- * that program. Only Linux can tell. */
+ * that program. macOS cannot tell. */
 int os_ancestor_running(const char *name, const char **path);
 
 /* Takes up to `wanted` tokens from make's jobserver, and never waits. `address` is the value of its

@@ -30,6 +30,16 @@ def test_a_command_that_is_too_long_goes_into_options_files(pc):
     assert pc.object()[-len(words) :] == words
 
 
+def test_a_ccache_in_front_that_would_not_hash_the_gpus_is_refused(pc):
+    pc.usual()
+    pc.env["CCACHE_DISABLE"] = "1"
+    pc.builds("-c k.cu")
+    # A shell under ccache's name stands in for it.
+    pc.execute(r"cmd /c copy C:\windows\system32\cmd.exe ccache.exe")
+    done = pc.execute(rf'"{pc.directory}\ccache.exe" /c {pc.program} -c k.cu')
+    assert codes(done) == ["NVS120"], done
+
+
 def test_nvccs_streams_and_status_are_passed_through(pc):
     pc.usual()
     pc.write("bad.cu", "#error\n")
