@@ -2,6 +2,7 @@
 #include "../steps.h"
 #include "../toolkit/advice.h"
 #include "msvc.h"
+#include "os/system.h"
 
 static HostCandidate requested_candidate(const Planner *planner) {
     return (HostCandidate){planner->requested_ccbin, planner->facts->requested_compiler, NULL};
@@ -17,6 +18,59 @@ static bool may_build_as_requested(const Planner *planner, HostCandidate candida
                               !strings_contain(planner->job->platform_flags, ALLOW_UNSUPPORTED);
     return requested->path && !is_refused_by_nvcc &&
            (candidate.compiler != requested || requested->environment.count > 0 || has_overlay);
+}
+
+/* A compiler can pass the trial, and yet have headers that nvcc cannot read, such as GCC 13's
+ * immintrin.h under CUDA 12.4. A file that fails in them is retried with another compiler. */
+static bool plan_other_compiler(Planner *planner, HostCandidate *candidate) {
+    if (!may_repair_source(planner) || !planner->job->has_cuda_source ||
+        !compiler_may_be_replaced(planner))
+        return true;
+    Strings failed = plan_retry_values(planner, (RetryOffer){.kind = RETRY_OTHER_COMPILER});
+    Compilers candidates = {0};
+    if (failed.count > 0 && !find_candidates(planner, &candidates))
+        return false;
+    Compilers others = {0};
+    EACH (const Compiler, compiler, candidates)
+        if (!strings_contain(failed, compiler_label(compiler)))
+            PUSH(others, *compiler);
+    HostCandidate other;
+    if (!first_passing(planner, others, trial_flags(planner->job), &other))
+        return false;
+    if (other.trial &&
+        plan_repair(planner, NVS_COMPILER_REPLACED,
+                    text_format("CUDA %s cannot read a header of %s that the source includes",
+                                version_text(planner->plan.toolkit->version),
+                                strings_phrase(failed, "or")),
+                    text_format("using %s", candidate_label(other)),
+                    text_format("use -ccbin %s", planner->call->traits->quote(other.ccbin))))
+        *candidate = other;
+    return !messages_have_error(planner->plan.messages);
+}
+
+/* If a toolkit's headers conflict with the C library's, an overlay of fixed copies is used. */
+static void plan_overlay(Planner *planner, HostCandidate candidate) {
+    const char *overlay = candidate.trial ? candidate.trial->overlay : NULL;
+    if (!overlay || !planner->job->has_cuda_source)
+        return;
+    const Toolkit *toolkit = planner->plan.toolkit;
+    const char *fault = text_format(
+        "the headers of CUDA %s conflict with this system's headers in their declarations of %s",
+        version_text(toolkit->version),
+        strings_phrase(conflict_subjects(candidate.trial->fixed), "and"));
+    if (plan_repair(planner, NVS_HEADER_CONFLICT, fault,
+                    "using a private, corrected copy of the headers", "use a newer toolkit"))
+        LAST(planner->plan.messages).once = true;
+    plan_choose(planner, TOPIC_OVERLAY, overlay, fault, "the trial");
+
+    /* Headers in bits/ have no original in the toolkit, so any permanent file can replace them. */
+    Renames *renames = &planner->plan.workarounds.in_dependencies;
+    overlay = text_for_make(overlay);
+    const char *original = text_for_make(toolkit->include_directory);
+    EACH_STRING (name, conflict_headers(candidate.trial->fixed))
+        PUSH(*renames, (Rename){text_format("%s/bits/%s", overlay, name),
+                                os_path_join(original, "cuda_runtime.h")});
+    PUSH(*renames, (Rename){overlay, original});
 }
 
 static bool use_candidate(Planner *planner, HostCandidate candidate, const char *reason) {
@@ -45,7 +99,6 @@ static bool use_candidate(Planner *planner, HostCandidate candidate, const char 
     }
     plan_overlay(planner, candidate);
     plan_host_link(planner, candidate);
-    plan_cmake_link(planner, candidate);
     return plan_dialect(planner, candidate) && !messages_have_error(planner->plan.messages);
 }
 

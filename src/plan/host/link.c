@@ -1,5 +1,8 @@
-/* Retries for a link that fails because it has the wrong C++ library, or none. */
+/* Gives a link the right C++ library. */
 #include "../steps.h"
+#include "os/system.h"
+
+#define CMAKE_TEST "CMakeCUDACompilerId"
 
 static void offer_cxx_driver(Planner *planner, HostCandidate candidate) {
     const char *driver = candidate.ccbin ? cxx_driver_name(candidate.ccbin) : NULL;
@@ -24,7 +27,30 @@ static void offer_requested_library(Planner *planner, HostCandidate candidate) {
         PUSH(planner->host.added, text_format("-L%s", requested->library_directory));
 }
 
+/* CMake takes its CUDA linker from the last link that its identification test prints, and adds that
+ * compiler's library directory to every C++ link too. An older compiler's C++ library would then
+ * hide the project's own. So the test ends with one more link, by the requested compiler. */
+static void relink_cmake_test(Planner *planner, HostCandidate candidate) {
+    const Job *job = planner->job;
+    const Compiler *requested = planner->facts->requested_compiler;
+    const Arg *kept = call_last(planner->call, ROLE_KEEP_DIRECTORY);
+    if (job->mode != MODE_LINK || job->inputs.count != 1 || !kept || requested->defect ||
+        candidate.compiler->library >= requested->library)
+        return;
+    const Arg *source = job->inputs.items[0].arg;
+    if (!text_equal(os_path_name(source->value), CMAKE_TEST ".cu"))
+        return;
+
+    Edits edits = edits_merge(planner->requested_host, (Edits){0});
+    edits_replace(&edits, source, STRINGS(os_path_join(kept->value, CMAKE_TEST ".o")));
+    edits_drop_role(&edits, planner->call, ROLE_OUTPUT);
+    strings_extend(&edits.added, STRINGS("-o", os_path_join(kept->value, "relinked")));
+    planner->extra_link = NEW(Edits);
+    *planner->extra_link = edits;
+}
+
 void plan_host_link(Planner *planner, HostCandidate candidate) {
+    relink_cmake_test(planner, candidate);
     if (planner->job->mode < MODE_LINK || planner->job->is_compiler_test ||
         !repair_is(planner, KEYWORD_ON))
         return;
