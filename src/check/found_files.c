@@ -6,6 +6,11 @@
 /* A damaged file with such a name is an error. Any other may be test data, or no binary at all. */
 #define LIBRARY_NAMES "*.so *.so.#* *.pyd *.dll *.a *.lib *.cubin *.fatbin *.ptx *.whl"
 
+/* Every system has these. */
+#define SYSTEM_DIRECTORIES                                                                         \
+    "/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/local/lib64 /lib/*-linux-gnu "            \
+    "/usr/lib/*-linux-gnu"
+
 enum {
     UNREADABLE_WARNING_LIMIT = 3
 };
@@ -77,6 +82,19 @@ void search_report_problem(PackageSearch *search, const SearchItem *item, const 
         fix = "ignore this unless it has device code; --json lists every file that was not read";
         search_add_message(search, message_warning(NVS_FILE_UNREADABLE, text, fix));
     }
+}
+
+/* The entries of the rpath that point into the machine that built the item.
+ * A wheel is meant for other machines. Any other file only has to work on this one. */
+static Strings stray_rpath_of(const SearchItem *item) {
+    Strings stray = {0};
+    EACH_STRING (entry, rpath_read(item->contents)) {
+        const char *directory = text_ends_with(entry, "/") ? os_path_parent(entry) : entry;
+        if (directory[0] == '/' && !text_matches_any(directory, SYSTEM_DIRECTORIES) &&
+            (item->file.owner.source == SOURCE_WHEEL || os_file_kind(entry) == FILE_MISSING))
+            PUSH(stray, entry);
+    }
+    return stray;
 }
 
 static void search_binary(PackageSearch *search, const SearchItem *item) {

@@ -54,6 +54,3 @@ void search_add_message(PackageSearch *search, Message message);
 
 /* Reports that the item cannot be read. `problem` is a phrase to follow its path. */
 void search_report_problem(PackageSearch *search, const SearchItem *item, const char *problem);
-
-/* The entries of the item's rpath that point into the machine that built it. */
-Strings stray_rpath_of(const SearchItem *item);
