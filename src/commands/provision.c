@@ -1,12 +1,10 @@
 /* nvcc-safe provision: install the toolkit or host compiler that this machine lacks. */
 #include "commands/commands.h"
-
 #include "commands/options.h"
 #include "os/console.h"
 #include "plan/toolkit/rank.h"
 #include "proof/smoke.h"
 #include "provision/install.h"
-#include "provision/installer.h"
 #include "provision/libraries.h"
 #include "provision/manual_install.h"
 #include "provision/store.h"

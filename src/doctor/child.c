@@ -3,7 +3,6 @@
 #include "base/cuda_errors.h"
 #include "doctor/properties.h"
 #include "machine/driver_child.h"
-#include "machine/libcuda.h"
 
 void child_list_properties(void) {
     Libcuda cuda;

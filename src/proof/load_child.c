@@ -3,7 +3,6 @@
 #include "base/cuda_errors.h"
 #include "base/record.h"
 #include "machine/driver_child.h"
-#include "machine/libcuda.h"
 #include "objfile/device_code.h"
 #include "os/files.h"
 #include "os/resources.h"

@@ -1,9 +1,7 @@
 /* The driver's log, run.allow, and the verdict on a run. The lines are as driver 580 writes them,
  * except for the older format, which is from NVIDIA's programming guide. */
-#include "support.h"
-
-#include "proof/run_allow.h"
 #include "proof/run_verdict.h"
+#include "support.h"
 
 #include <string.h>
 

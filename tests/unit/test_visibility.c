@@ -1,7 +1,6 @@
 /* CUDA_VISIBLE_DEVICES, applied to what NVML lists. */
+#include "machine/driver.h"
 #include "support.h"
-
-#include "machine/visibility.h"
 
 static const char *visible(const char *value, bool in_bus_order) {
     Gpus all = {0};
