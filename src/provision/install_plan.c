@@ -23,9 +23,7 @@ bool toolkit_supports_all(const Toolkit *toolkit, const TargetSpec *spec) {
 }
 
 const char *target_spec_phrase(const TargetSpec *spec) {
-    Strings labels = {0};
-    EACH (const Target, target, spec->targets)
-        PUSH(labels, target->label);
+    Strings labels = target_labels(spec->targets);
     const char *gpus = labels.count > 0 ? strings_phrase(labels, "and") : "the major architectures";
     if (!version_known(spec->driver))
         return gpus;

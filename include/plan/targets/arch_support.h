@@ -28,6 +28,17 @@ static inline bool is_supported(ArchSupport support) {
 }
 
 bool image_runs_on(ImageKind kind, Arch image, Arch gpu);
+
+/* Sets of ImageKind values, with one bit for each. */
+enum {
+    KINDS_MACHINE_CODE = 1 << IMAGE_MACHINE_CODE,
+    KINDS_PTX = 1 << IMAGE_PTX,
+    KINDS_ALL = KINDS_MACHINE_CODE | KINDS_PTX | 1 << IMAGE_LTO,
+};
+
+/* Of the entries of these kinds that run on the GPU, the first with the nearest arch; or NULL. */
+const Gencode *gencode_for_gpu(Gencodes gencodes, unsigned kinds, Arch gpu);
+
 bool driver_runs_toolkit(Version driver, Version toolkit);
 bool driver_reads_ptx(Version driver, Version toolkit);
 
@@ -38,6 +49,8 @@ Archs all_major(Archs toolkit_archs);
 Arch virtual_arch(Arch arch);
 
 Archs virtual_archs(Gencodes gencodes);
+/* The archs as __CUDA_ARCH_LIST__ numbers them, such as "800,900". */
+const char *arch_list_text(Archs archs, const char *separator);
 Archs archs_of_kind(Gencodes gencodes, ImageKind kind);
 /* How many runs of cicc, or of ptxas, one source needs. With threads they run at once. */
 int parallel_steps(Gencodes gencodes);

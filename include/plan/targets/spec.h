@@ -33,6 +33,7 @@ bool target_spec_needs_driver(const Settings *settings);
 /* `driver` is NULL if this machine's GPUs do not count, as in a cross build. */
 TargetSpec target_spec_of(const Settings *settings, const Driver *driver);
 Targets spec_targets(const TargetSpec *spec, const Toolkit *toolkit);
+Strings target_labels(Targets targets);
 ArchSupport target_support(const Toolkit *toolkit, const TargetSpec *spec, const Target *target);
 
 /* Warnings about a driver that does not work, and about a bad CUDA_VISIBLE_DEVICES. */

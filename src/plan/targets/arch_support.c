@@ -20,6 +20,15 @@ bool image_runs_on(ImageKind kind, Arch image, Arch gpu) {
            !chip_of(gpu).is_tegra;
 }
 
+const Gencode *gencode_for_gpu(Gencodes gencodes, unsigned kinds, Arch gpu) {
+    const Gencode *best = NULL;
+    EACH (const Gencode, entry, gencodes)
+        if ((kinds & 1U << entry->kind) && image_runs_on(entry->kind, entry->arch, gpu) &&
+            (!best || entry->arch.sm > best->arch.sm))
+            best = entry;
+    return best;
+}
+
 bool driver_reads_ptx(Version driver, Version toolkit) {
     return !version_known(driver) || version_compare(driver, toolkit) >= 0;
 }
@@ -78,6 +87,13 @@ Archs virtual_archs(Gencodes gencodes) {
     EACH (const Gencode, gencode, gencodes)
         archs_insert(&archs, gencode->from);
     return archs;
+}
+
+const char *arch_list_text(Archs archs, const char *separator) {
+    Strings numbers = {0};
+    EACH (const Arch, arch, archs)
+        strings_add_new(&numbers, text_format("%d0", arch->sm));
+    return strings_join(numbers, separator);
 }
 
 Archs archs_of_kind(Gencodes gencodes, ImageKind kind) {

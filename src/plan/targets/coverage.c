@@ -113,10 +113,8 @@ static void record_targets(Planner *planner, Targets targets) {
         [TARGETS_DETECTED] = "found in this machine",
         [TARGETS_FALLBACK] = "gpu.fallback, since no GPU was found or listed in gpu.targets",
     };
-    Strings labels = {0};
-    EACH (const Target, target, targets)
-        PUSH(labels, target->label);
-    plan_choose(planner, TOPIC_GPUS, strings_join(labels, ", "), reasons[spec->kind], spec->origin);
+    plan_choose(planner, TOPIC_GPUS, strings_join(target_labels(targets), ", "),
+                reasons[spec->kind], spec->origin);
     if (version_known(spec->driver))
         plan_choose(planner, TOPIC_DRIVER, text_format("CUDA %s", version_text(spec->driver)),
                     "the newest CUDA that the target GPUs' driver supports", spec->driver_origin);

@@ -5,13 +5,9 @@ LinkUnits link_units(const Planner *planner) {
 }
 
 static const LinkUnit *first_unit_lacking(LinkUnits units, Arch arch) {
-    EACH (const LinkUnit, unit, units) {
-        bool is_usable = false;
-        EACH (const Gencode, gencode, unit->gencodes)
-            is_usable |= image_runs_on(gencode->kind, gencode->arch, arch);
-        if (!is_usable)
+    EACH (const LinkUnit, unit, units)
+        if (!gencode_for_gpu(unit->gencodes, KINDS_ALL, arch))
             return unit;
-    }
     return NULL;
 }
 
@@ -21,8 +17,8 @@ bool link_inputs_support(const Planner *planner, Arch arch) {
 
 const char *link_object_lacking(const Planner *planner, Arch arch) {
     LinkUnits units = link_units(planner);
-    EACH (LinkUnit, unit, units)
-        if (!unit->is_member && first_unit_lacking((LinkUnits){unit, 1, 1}, arch_plain(arch)))
+    EACH (const LinkUnit, unit, units)
+        if (!unit->is_member && !gencode_for_gpu(unit->gencodes, KINDS_ALL, arch_plain(arch)))
             return unit->name;
     return NULL;
 }

@@ -6,11 +6,7 @@ static bool runs_on(const Planner *planner, Gencodes gencodes, Arch gpu, ArchSup
     /* If the toolkit can build only PTX for this GPU, an old driver has been reported already. */
     bool reads_ptx =
         support.ptx_only || driver_reads_ptx(planner->spec.driver, planner->plan.toolkit->version);
-    EACH (const Gencode, gencode, gencodes)
-        if (image_runs_on(gencode->kind, gencode->arch, gpu) &&
-            (gencode->kind != IMAGE_PTX || reads_ptx))
-            return true;
-    return false;
+    return gencode_for_gpu(gencodes, reads_ptx ? KINDS_ALL : KINDS_ALL ^ KINDS_PTX, gpu) != NULL;
 }
 
 static Arch highest_plain_virtual_arch(Gencodes gencodes, Arch ceiling) {
@@ -76,13 +72,10 @@ static void add_target(const Planner *planner, const PrunedTargets *pruned, cons
 
 /* The list entry that the GPU would use: the nearest machine code, or else the nearest PTX. */
 static Arch entry_for(Gencodes gencodes, Arch gpu) {
-    Arch nearest[2] = {0};
-    EACH (const Gencode, gencode, gencodes) {
-        Arch *best = &nearest[gencode->kind != IMAGE_MACHINE_CODE];
-        if (image_runs_on(gencode->kind, gencode->arch, gpu) && gencode->arch.sm > best->sm)
-            *best = gencode->arch;
-    }
-    return nearest[nearest[0].sm == 0];
+    const Gencode *entry = gencode_for_gpu(gencodes, KINDS_MACHINE_CODE, gpu);
+    if (!entry)
+        entry = gencode_for_gpu(gencodes, KINDS_ALL, gpu);
+    return entry ? entry->arch : (Arch){0};
 }
 
 /* nvlink skips an object that has no code for a target, and that object's kernels are lost. */

@@ -14,15 +14,14 @@ static const Version first_with_arch_list = {11, 5};
 /* Adds the newest entries of this kind that run on the GPU, and returns whether there are any. The
  * driver chooses among entries of one SM, such as sm_90 and sm_90a, so all of those are kept. */
 static bool keep_newest(Gencodes *kept, Gencodes listed, ImageKind kind, Arch gpu) {
-    int newest = 0;
-    EACH (const Gencode, entry, listed)
-        if (entry->kind == kind && image_runs_on(kind, entry->arch, gpu) && entry->arch.sm > newest)
-            newest = entry->arch.sm;
+    const Gencode *newest = gencode_for_gpu(listed, 1U << kind, gpu);
+    if (!newest)
+        return false;
     EACH (const Gencode, entry, listed)
         if (entry->kind == kind && image_runs_on(kind, entry->arch, gpu) &&
-            entry->arch.sm == newest)
+            entry->arch.sm == newest->arch.sm)
             gencodes_add(kept, *entry);
-    return newest > 0;
+    return true;
 }
 
 /* Adds the newest entry of this kind that is not newer than the GPU, or else the oldest. */
@@ -41,13 +40,6 @@ static void keep_nearest(Gencodes *kept, Gencodes listed, ImageKind kind, Arch g
         gencodes_add(kept, below ? *below : *oldest);
 }
 
-static bool has_code_for(Gencodes gencodes, Arch gpu) {
-    EACH (const Gencode, entry, gencodes)
-        if (image_runs_on(entry->kind, entry->arch, gpu))
-            return true;
-    return false;
-}
-
 /* An input whose own list was longer may have kept only sm_86, where this link has only sm_80.
  * nvlink would skip it in silence, so the link is made for the GPU's own arch instead. */
 static void follow_link_inputs(const Planner *planner, const Target *target, Gencodes *kept) {
@@ -56,8 +48,8 @@ static void follow_link_inputs(const Planner *planner, const Target *target, Gen
     EACH (Gencode, entry, *kept)
         EACH (const LinkUnit, unit, units)
             if (entry->kind == IMAGE_MACHINE_CODE && entry->arch.sm < own.sm &&
-                !entry->from.suffix && !has_code_for(unit->gencodes, entry->arch) &&
-                has_code_for(unit->gencodes, own))
+                !entry->from.suffix && !gencode_for_gpu(unit->gencodes, KINDS_ALL, entry->arch) &&
+                gencode_for_gpu(unit->gencodes, KINDS_ALL, own))
                 entry->arch = own;
 }
 
@@ -107,12 +99,8 @@ static void keep_newest_virtual_arch(Gencodes *kept, Gencodes listed) {
 
 /* nvcc puts each -U before the -Ds, and splits a -D at any comma that is not escaped. */
 static Strings arch_list_flags(Gencodes listed) {
-    Strings numbers = {0};
-    Archs archs = virtual_archs(listed);
-    EACH (const Arch, arch, archs)
-        strings_add_new(&numbers, text_format("%d0", arch->sm));
-    return STRINGS("-U" ARCH_LIST_MACRO,
-                   text_format("-D" ARCH_LIST_MACRO "=%s", strings_join(numbers, "\\,")));
+    const char *list = arch_list_text(virtual_archs(listed), "\\,");
+    return STRINGS("-U" ARCH_LIST_MACRO, text_format("-D" ARCH_LIST_MACRO "=%s", list));
 }
 
 /* Returns none if nvcc has no way to name these entries. A compile with -dlto takes no -gencode. */
@@ -149,10 +137,7 @@ static void narrow(Planner *planner, Targets targets, Gencodes kept, Strings fla
     planner->plan.arch_list = virtual_archs(planner->gencodes);
     replace_target_flags(planner, kept, flags);
 
-    Strings labels = {0};
-    EACH (const Target, target, targets)
-        PUSH(labels, target->label);
-    const char *gpus = strings_phrase(labels, "and");
+    const char *gpus = strings_phrase(target_labels(targets), "and");
     EACH (Choice, choice, planner->plan.choices)
         if (choice->topic == TOPIC_TARGETS)
             *choice = (Choice){TOPIC_TARGETS, strings_join(gencodes_names(kept), ", "),

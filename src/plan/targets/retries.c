@@ -110,13 +110,6 @@ bool plan_older_arch(Planner *planner) {
     return true;
 }
 
-static const char *list_in_name(Archs archs) {
-    Strings numbers = {0};
-    EACH (const Arch, arch, archs)
-        strings_add_new(&numbers, text_format("%d0", arch->sm));
-    return strings_join(numbers, "_");
-}
-
 /* Thrust's namespace is named after the virtual archs of the compile. A file that a retry gives
  * other archs could therefore no longer pass a device_vector to the rest of the build.
  *
@@ -131,8 +124,8 @@ bool plan_thrust_names(Planner *planner) {
         PUSH(plan->arch_list, default_arch(plan->toolkit));
 
     int version = planner->retries.thrust_version;
-    const char *own = list_in_name(plan->arch_list);
-    const char *usual = list_in_name(planner->retries.usual_archs);
+    const char *own = arch_list_text(plan->arch_list, "_");
+    const char *usual = arch_list_text(planner->retries.usual_archs, "_");
     if (version == 0 || !*usual || text_equal(own, usual))
         return true;
     Strings *flags = &planner->extras.added;

@@ -13,6 +13,13 @@ Targets spec_targets(const TargetSpec *spec, const Toolkit *toolkit) {
     return spec->all_major ? targets_from(all_major(toolkit->archs)) : spec->targets;
 }
 
+Strings target_labels(Targets targets) {
+    Strings labels = {0};
+    EACH (const Target, target, targets)
+        PUSH(labels, target->label);
+    return labels;
+}
+
 ArchSupport target_support(const Toolkit *toolkit, const TargetSpec *spec, const Target *target) {
     return arch_support(toolkit->archs, toolkit->version, spec->driver, target->arch);
 }
