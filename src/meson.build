@@ -12,6 +12,7 @@ sources = files(
   'base/arch.c',
   'base/command_line.c',
   'base/cuda_errors.c',
+  'base/cuda_libraries.c',
   'base/embedded.c',
   'base/gpu_names.c',
   'base/header_conflicts.c',

@@ -1,5 +1,6 @@
 #include "exec/standard_layout.h"
 
+#include "base/cuda_libraries.h"
 #include "machine/libraries.h"
 #include "os/files.h"
 #include "os/platform_traits.h"
@@ -11,15 +12,11 @@
 #include <string.h>
 
 /* A conda environment and /usr hold much besides CUDA, and none of that may come first on a search
- * path. So from a shared directory, only these names are linked. */
+ * path. So from a shared directory, only these names and those of NVIDIA's libraries are linked. */
 #define CUDA_PROGRAMS                                                                              \
     "__nvcc_device_query bin2c compute-sanitizer crt cu++filt cuda-gdb cudafe++ cuobjdump "        \
     "fatbinary nvdisasm nvlink nvprune ptxas tileiras"
-#define CUDA_LIBRARIES                                                                             \
-    "cublas* cudadevrt* cudart* cudnn* cudss* cufft* cufile* culibos* cupti* curand* cusolver* "   \
-    "cusparse* cutensor* nccl* npp* nvJitLink* nvToolsExt* nvblas* nvfatbin* nvjpeg* "             \
-    "nvptxcompiler* nvrtc* nvshmem* nvtx* nvvm*"
-#define CUDA_HEADERS CUDA_LIBRARIES " cuda* cuComplex.h nvml.h"
+#define OTHER_CUDA_HEADERS "cuda* cuComplex.h nvml.h"
 
 static bool exists(const char *directory, const char *name) {
     return os_file_kind(os_path_join(directory, name)) != FILE_MISSING;
@@ -58,16 +55,19 @@ static void link_programs(const char *bin, const Toolkit *toolkit) {
 static void link_headers(const char *include, const Toolkit *toolkit) {
     const char *prefix = os_path_parent(os_path_parent(toolkit->nvcc));
     const char *own = toolkit->include_directory;
+    const char *headers =
+        text_format("%s " OTHER_CUDA_HEADERS, cuda_library_patterns(CUDA_LIBRARY_FILES));
     if (own)
-        link_matching(include, own, exists(own, "stdio.h") ? CUDA_HEADERS : "*");
-    link_matching(include, os_path_join(toolkit->home, "include"), CUDA_HEADERS);
+        link_matching(include, own, exists(own, "stdio.h") ? headers : "*");
+    link_matching(include, os_path_join(toolkit->home, "include"), headers);
     /* Debian's nvcc names no directory, since its headers are the system's. */
     if (!own)
-        link_matching(include, os_path_join(prefix, "include"), CUDA_HEADERS);
+        link_matching(include, os_path_join(prefix, "include"), headers);
 }
 
 static void link_libraries(const char *lib, const Toolkit *toolkit) {
-    const char *patterns = text_format("lib%s stubs", text_replace(CUDA_LIBRARIES, " ", " lib"));
+    const char *names = cuda_library_patterns(CUDA_LIBRARY_FILES);
+    const char *patterns = text_format("lib%s stubs", text_replace(names, " ", " lib"));
     Strings sources = {0};
     strings_extend(&sources, toolkit->library_directories);
     strings_extend(&sources, extra_library_directories(toolkit->home));

@@ -1,28 +1,16 @@
 /* Adds the flags that let the linker and the loader find the toolkit's libraries. */
 #include "../steps.h"
 #include "args/host_flags.h"
+#include "base/cuda_libraries.h"
 #include "os/system.h"
 
 #include <string.h>
 
-/* The driver's libraries, libcuda and NVML, are not listed: a toolkit has only stubs of them. */
-static const char *const toolkit_libraries[] = {
-    "cublas*",    "cudart",    "cudnn*",    "cufft*",    "cufile*",    "cupti",
-    "curand*",    "cusolver*", "cusparse*", "cutensor*", "nccl",       "npp*",
-    "nvJitLink*", "nvfatbin*", "nvjpeg*",   "nvrtc*",    "nvToolsExt",
-};
-
-static bool is_toolkit_library(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(toolkit_libraries); i++)
-        if (text_matches(name, toolkit_libraries[i]))
-            return true;
-    return false;
-}
-
 static Strings wanted_libraries(const Call *call) {
     Strings wanted = {0};
+    const char *in_toolkit = cuda_library_patterns(CUDA_LIBRARY_LINKED);
     EACH_STRING (name, call_items(call, ROLE_LIBRARY))
-        if (is_toolkit_library(name))
+        if (text_matches_any(name, in_toolkit))
             strings_add_new(&wanted, name);
     const Arg *runtime = call_last(call, ROLE_RUNTIME);
     if (runtime && text_equal(runtime->value, "shared"))
