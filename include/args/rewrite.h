@@ -25,13 +25,9 @@ void edits_include_first(Edits *edits, const Call *call, const char *directory);
 Edits edits_merge(Edits a, Edits b);
 
 typedef struct {
-    const char *path, *text;
-} FileCopy;
-
-typedef struct {
     Strings arguments;
     Variables environment;
-    LIST_OF(FileCopy) copies; /* edited options files, which the caller must write */
+    FileCopies copies; /* edited options files, which the caller must write */
 } Rewritten;
 
 /* The paths of the copies start with `copy_prefix`, which must not need quoting. */

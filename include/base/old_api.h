@@ -4,16 +4,10 @@
 
 #include "base/text.h"
 
-typedef struct {
-    const char *name, *text;
-} OldApiFile;
-
-typedef LIST_OF(OldApiFile) OldApiFiles;
-
 Strings old_api_groups(void);
 
-/* The files of the directory that is passed with -I for this group. */
-OldApiFiles old_api_files(const char *group);
+/* The files of the directory that is passed with -I for this group, by relative paths. */
+FileCopies old_api_files(const char *group);
 
 /* This further group has one file for each standard header, which only includes that header.
  * `-include atomic` would search the working directory first, and could find the user's program. */

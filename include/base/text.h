@@ -32,6 +32,13 @@ typedef struct {
 
 typedef LIST_OF(Rename) Renames;
 
+/* A file that is yet to be written. */
+typedef struct {
+    const char *path, *text;
+} FileCopy;
+
+typedef LIST_OF(FileCopy) FileCopies;
+
 const char *text_format(const char *format, ...) PRINTF_LIKE(1);
 const char *text_slice(const char *start, size_t length);
 const char *text_trim(const char *text);

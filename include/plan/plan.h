@@ -36,7 +36,7 @@ typedef struct {
 /* Files that nvcc must see under other names, and how to restore their real names. */
 typedef struct {
     /* Files to write in the temporary directory, such as a source that #includes a real one. */
-    LIST_OF(FileCopy) wrapper_sources;
+    FileCopies wrapper_sources;
     Renames links; /* symlinks in the temporary directory to real objects or archives */
 
     /* If the first is set, nvcc writes there, and each output then moves to `destination`. */

@@ -27,36 +27,35 @@ const char *file_that_includes(const char *standard_header) {
     return text_format("nvcc_safe_%s.h", standard_header);
 }
 
-static OldApiFiles standard_header_files(void) {
-    OldApiFiles files = {0};
+static FileCopies standard_header_files(void) {
+    FileCopies files = {0};
     Rows rows = embedded_table("conf/failures/standard_headers.tsv");
     EACH (const Row, row, rows) {
         const char *header = row_cell(row, "header");
-        PUSH(files,
-             (OldApiFile){file_that_includes(header), text_format("#include <%s>\n", header)});
+        PUSH(files, (FileCopy){file_that_includes(header), text_format("#include <%s>\n", header)});
     }
     return files;
 }
 
-OldApiFiles old_api_files(const char *group) {
+FileCopies old_api_files(const char *group) {
     if (text_equal(group, STANDARD_HEADERS_GROUP))
         return standard_header_files();
-    OldApiFiles files = {0};
+    FileCopies files = {0};
     Rows rows = embedded_table("conf/old_api.tsv");
     EACH (const Row, row, rows) {
         if (!text_equal(row_cell(row, "group"), group))
             continue;
         EACH_STRING (name, text_split(row_cell(row, "extends"), " "))
-            PUSH(files, (OldApiFile){name, text_format(EXTENSION, name, name)});
+            PUSH(files, (FileCopy){name, text_format(EXTENSION, name, name)});
         EACH_STRING (name, text_split(row_cell(row, "headers"), "|"))
             PUSH(files,
-                 (OldApiFile){name, text_format("#include <%s>\n",
-                                                text_replace(row_cell(row, "moved"), "*", name))});
+                 (FileCopy){name, text_format("#include <%s>\n",
+                                              text_replace(row_cell(row, "moved"), "*", name))});
     }
     const char *definitions = embedded_text(text_format("conf/old_api/%s.h", group));
     if (definitions)
         PUSH(files,
-             (OldApiFile){DEFINITIONS, text_format("%s\n%s", embedded_text("conf/old_api/common.h"),
-                                                   definitions)});
+             (FileCopy){DEFINITIONS, text_format("%s\n%s", embedded_text("conf/old_api/common.h"),
+                                                 definitions)});
     return files;
 }

@@ -59,9 +59,9 @@ static bool write_overlay(Record *record, const char *directory, Overlay overlay
 static bool write_old_api(Record *record, const char *directory, Overlay unused) {
     (void)unused;
     EACH_STRING (group, old_api_groups()) {
-        OldApiFiles files = old_api_files(group);
-        EACH (const OldApiFile, file, files)
-            if (!write_header(record, os_path_join(os_path_join(directory, group), file->name),
+        FileCopies files = old_api_files(group);
+        EACH (const FileCopy, file, files)
+            if (!write_header(record, os_path_join(os_path_join(directory, group), file->path),
                               file->text))
                 return false;
     }

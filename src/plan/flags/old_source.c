@@ -53,10 +53,10 @@ static bool add_old_api(Planner *planner) {
         const char *directory = os_path_join(root, group);
         edits_include_first(&planner->host, planner->call, directory);
         /* A dependency file outlives the cache, so a permanent file stands for each of ours. */
-        OldApiFiles files = old_api_files(group);
-        EACH (const OldApiFile, file, files)
+        FileCopies files = old_api_files(group);
+        EACH (const FileCopy, file, files)
             PUSH(planner->plan.workarounds.in_dependencies,
-                 (Rename){text_for_make(os_path_join(directory, file->name)),
+                 (Rename){text_for_make(os_path_join(directory, file->path)),
                           text_for_make(os_path_join(real, "cuda_runtime.h"))});
     }
     return true;
