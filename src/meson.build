@@ -89,7 +89,6 @@ sources = files(
   'machine/machine.c',
   'machine/missing_parts.c',
   'machine/msvc.c',
-  'machine/msvc_environment.c',
   'machine/object_origins.c',
   'machine/overlay.c',
   'machine/package_managers.c',
@@ -235,14 +234,12 @@ if on_windows
 else
   sources += files(
     'os/posix/channel.c',
-    'os/posix/code_page.c',
     'os/posix/console.c',
     'os/posix/directories.c',
     'os/posix/encoding.c',
     'os/posix/files.c',
     'os/posix/lifetime.c',
     'os/posix/loader.c',
-    'os/posix/move.c',
     'os/posix/orphans.c',
     'os/posix/paths.c',
     'os/posix/preload.c',

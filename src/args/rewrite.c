@@ -174,7 +174,7 @@ static bool is_safe_in_file(const Arg *arg) {
            !strpbrk(text, "\"\r\n");
 }
 
-static void flush(Rewritten *rewritten, Strings *run, const char *copy_prefix) {
+static void spill_run(Rewritten *rewritten, Strings *run, const char *copy_prefix) {
     const char *path = text_format("%s%zu", copy_prefix, rewritten->copies.count);
     const char *text = windows_options_file_text(*run);
     if (strlen(text) > 2 * strlen(path)) {
@@ -195,8 +195,8 @@ void rewritten_spill(Rewritten *rewritten, const PlatformTraits *traits, const c
     Strings run = {0};
     EACH (const Arg, arg, call.args) {
         if (!is_safe_in_file(arg))
-            flush(rewritten, &run, copy_prefix);
+            spill_run(rewritten, &run, copy_prefix);
         strings_extend(is_safe_in_file(arg) ? &run : &rewritten->arguments, arg_words(arg));
     }
-    flush(rewritten, &run, copy_prefix);
+    spill_run(rewritten, &run, copy_prefix);
 }

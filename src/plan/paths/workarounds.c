@@ -83,7 +83,8 @@ void warn_no_alias(Planner *planner, const char *path) {
               "move it to an ASCII path, or map its directory to a drive with subst");
 }
 
-const char *name_cut_at_quote(const char *path) {
+/* What nvcc writes in a dependency file for a path that has a double quote. */
+static const char *name_cut_at_quote(const char *path) {
     return text_format("%s\\", text_for_make(text_until(path, "\"")));
 }
 

@@ -20,6 +20,3 @@ Strings paths_for_workarounds(const Planner *planner);
 void warn_no_alias(Planner *planner, const char *path);
 
 bool compiles_host_source_as_cuda(const Job *job);
-
-/* What nvcc writes in a dependency file for a path that has a double quote. */
-const char *name_cut_at_quote(const char *path);
