@@ -6,6 +6,8 @@ typedef enum {
     CUDA_LIBRARY_FILES,
     /* The -l names that are looked for in the toolkit. */
     CUDA_LIBRARY_LINKED,
+    /* The -l names that come with a program's own toolkit, so linking them mixes no toolkits. */
+    CUDA_LIBRARY_NEUTRAL,
     /* Its files that have separate kernels for each GPU, and choose among them at run time. A name
      * is in lower case, without "lib", and ends before its first dot or dash. */
     CUDA_LIBRARY_KERNELS,

@@ -1,6 +1,7 @@
 #include "consistency.h"
 
 #include "../steps.h"
+#include "base/cuda_libraries.h"
 #include "link_objects.h"
 #include "os/system.h"
 #include "plan/toolkit/rank.h"
@@ -160,10 +161,8 @@ static bool check_build_system(Planner *planner) {
             fix));
 }
 
-/* The libraries that share no CUDA type with a program, or that come with its own toolkit. */
-#define NEUTRAL_LIBRARIES                                                                          \
-    "m c dl rt pthread stdc++ gomp cuda cudart* cudadevrt cublas* cufft* curand* cusolver* "       \
-    "cusparse* nvrtc* nvidia-ml"
+/* These share no CUDA type with a program. */
+#define SYSTEM_LIBRARIES "m c dl rt pthread stdc++ gomp cuda nvidia-ml"
 
 /* False only if the call makes no host code, or makes a whole program from sources alone. */
 static bool can_meet_other_objects(const Planner *planner) {
@@ -172,8 +171,10 @@ static bool can_meet_other_objects(const Planner *planner) {
         return false;
     SearchPaths paths = search_paths_of(planner->call);
     bool meets = job->mode < MODE_LINK || paths.objects.count > 0;
+    const char *neutral = cuda_library_patterns(CUDA_LIBRARY_NEUTRAL);
     EACH_STRING (library, paths.libraries)
-        meets |= !text_matches_any(library, NEUTRAL_LIBRARIES);
+        meets |=
+            !text_matches_any(library, SYSTEM_LIBRARIES) && !text_matches_any(library, neutral);
     EACH (const Input, input, job->inputs)
         meets |= input->kind >= INPUT_OBJECT;
     EACH (const Arg, arg, planner->call->args)
