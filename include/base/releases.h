@@ -37,6 +37,8 @@ Chips chips(void);
 /* These return all zeros for an entry that is not in the tables. */
 Release release_of(Version version);
 Chip chip_of(Arch arch);
+/* The first release that can build for the arch, with its suffix. Unknown if there is none. */
+Version first_toolkit_for(Arch arch);
 
 /* Returns the newest release whose PTX this driver branch can compile, or NULL. */
 const Release *release_for_driver(int branch);

@@ -15,4 +15,6 @@ Version version_read_ceiling(const char *text);
 
 bool version_known(Version version);
 int version_compare(Version a, Version b);
+/* Whether the text names this version. A bare "12" names every 12.x. */
+bool version_matches(Version version, const char *text);
 const char *version_text(Version version);

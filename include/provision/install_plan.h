@@ -44,9 +44,6 @@ InstallPlan plan_install(const Inventory *inventory);
 /* Where the plan's packages come from. It must have one. */
 InstallSource install_plan_source(const InstallPlan *install_plan);
 
-/* A release as it would be once installed. */
-Toolkit toolkit_of_release(Version version);
-
 /* Whether the toolkit's programs would run on every target. */
 bool toolkit_supports_all(const Toolkit *toolkit, const TargetSpec *spec);
 

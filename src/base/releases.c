@@ -75,6 +75,13 @@ Chip chip_of(Arch arch) {
     return *chip;
 }
 
+Version first_toolkit_for(Arch arch) {
+    Chip chip = chip_of(arch);
+    if (!arch.suffix)
+        return chip.first_toolkit;
+    return arch.suffix == 'a' ? chip.a_from : chip.f_from;
+}
+
 const Release *release_for_driver(int branch) {
     const Release *newest = NULL;
     Releases known = releases();

@@ -35,6 +35,11 @@ int version_compare(Version a, Version b) {
     return (a.minor > b.minor) - (a.minor < b.minor);
 }
 
+bool version_matches(Version version, const char *text) {
+    return version_compare(version, version_read(text)) >= 0 &&
+           version_compare(version, version_read_ceiling(text)) <= 0;
+}
+
 const char *version_text(Version version) {
     if (version.minor == ANY_MINOR)
         return text_format("%d", version.major);

@@ -5,14 +5,6 @@
 #include "plan/toolkit/rank.h"
 #include "provision/manual_install.h"
 
-Toolkit toolkit_of_release(Version version) {
-    Release release = release_of(version);
-    return (Toolkit){.version = version,
-                     .archs = release_archs(version),
-                     .gcc_max = release.gcc_max,
-                     .clang_max = release.clang_max};
-}
-
 bool toolkit_supports_all(const Toolkit *toolkit, const TargetSpec *spec) {
     if (!version_known(toolkit->version))
         return false;
@@ -61,9 +53,7 @@ static const Package *gcc_for(const Inventory *inventory, const Toolkit *toolkit
 }
 
 static bool is_allowed(const Inventory *inventory, Version version) {
-    const char *wanted = inventory->missing_version;
-    return !wanted || (version_compare(version, version_read(wanted)) >= 0 &&
-                       version_compare(version, version_read_ceiling(wanted)) <= 0);
+    return !inventory->missing_version || version_matches(version, inventory->missing_version);
 }
 
 /* Ranks the packages as a build ranks installed toolkits, so that builds will choose the result. A

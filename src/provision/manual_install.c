@@ -41,10 +41,7 @@ static const char *advise_other_toolkit(const Inventory *inventory) {
     const char *command = packaged_toolkit_command(inventory);
     if (command)
         return text_format("run: %s", command);
-    Toolkits released = {0};
-    Releases known = releases();
-    EACH (const Release, release, known)
-        PUSH(released, toolkit_of_release(release->version));
+    Toolkits released = released_toolkits();
     const Toolkit *best = best_toolkit(&released, &inventory->spec);
     if (toolkit_supports_all(best, &inventory->spec))
         return text_format("install CUDA %s from NVIDIA's archive", version_text(best->version));

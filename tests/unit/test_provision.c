@@ -1,6 +1,7 @@
 /* What `provision` decides to install, and what it says when it cannot. */
 #include "support.h"
 
+#include "plan/toolkit/rank.h"
 #include "provision/manual_install.h"
 
 #include <string.h>

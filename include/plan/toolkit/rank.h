@@ -23,3 +23,7 @@ const char *toolkit_switch_command(const Toolkit *toolkit);
 
 /* "GCC 6 to 13 or clang up to 17"; NULL if neither is known. */
 const char *compiler_range(Version gcc_min, Version gcc_max, Version clang_max);
+
+/* A release as it would be once installed, and the same for every release in the table. */
+Toolkit toolkit_of_release(Version version);
+Toolkits released_toolkits(void);

@@ -16,7 +16,7 @@ static Message unsupported_message(const Planner *planner, MessageCode code, con
 static const char *unknown_gpu_text(const Toolkit *toolkit, const Target *target,
                                     SupportLevel verdict) {
     Chip chip = chip_of(target->arch);
-    Version first = target->arch.suffix == 'a' ? chip.a_from : chip.f_from;
+    Version first = first_toolkit_for(target->arch);
     const char *bound = "";
     if (verdict == UNSUPPORTED_GPU_TOO_OLD && version_known(chip.last_toolkit))
         bound = text_format(": %s is the last toolkit that supports it",

@@ -22,7 +22,7 @@ static ArchStatus status_of(const Toolkit *toolkit, Arch arch) {
         return ARCH_RENAMED;
     if (chip.sm == 0)
         return arch.sm > LAST(toolkit->archs).sm ? ARCH_TOO_NEW : ARCH_INVALID;
-    if (arch.suffix && !version_known(arch.suffix == 'a' ? chip.a_from : chip.f_from))
+    if (arch.suffix && !version_known(first_toolkit_for(arch)))
         return ARCH_INVALID;
     return arch.sm < toolkit->archs.items[0].sm ||
                    (version_known(chip.last_toolkit) &&
@@ -144,9 +144,7 @@ const char *pruned_fault(const Planner *planner, const PrunedTargets *pruned) {
 const char *pruned_fix(const PrunedTargets *pruned) {
     Version needed = {0};
     EACH (const Arch, arch, pruned->too_new) {
-        Chip chip = chip_of(*arch);
-        Version first = arch->suffix == 'a' ? chip.a_from : chip.f_from;
-        first = arch->suffix ? first : chip.first_toolkit;
+        Version first = first_toolkit_for(*arch);
         needed = version_compare(first, needed) > 0 ? first : needed;
     }
     if (version_known(needed))

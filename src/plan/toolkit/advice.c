@@ -17,16 +17,6 @@ static const char *supported_compilers_phrase(Release release, bool on_windows) 
     return parts.count > 0 ? text_format("; it supports %s", strings_join(parts, ", and ")) : "";
 }
 
-/* Every release in the table, as if it were installed. */
-static Toolkits released_toolkits(void) {
-    Toolkits toolkits = {0};
-    Releases known = releases();
-    EACH (const Release, release, known)
-        PUSH(toolkits,
-             (Toolkit){.version = release->version, .archs = release_archs(release->version)});
-    return toolkits;
-}
-
 static const char *advise_for_each(const Toolkits *installed, const Toolkits *released,
                                    TargetSpec spec) {
     Strings pairs = {0};

@@ -34,8 +34,7 @@ static bool refuse_missing(Planner *planner, const Value *setting) {
 }
 
 static bool has_version(const Toolkit *toolkit, const char *text) {
-    return toolkit && version_compare(toolkit->version, version_read(text)) >= 0 &&
-           version_compare(toolkit->version, version_read_ceiling(text)) <= 0;
+    return toolkit && version_matches(toolkit->version, text);
 }
 
 static bool choose_by_version(Planner *planner, const Value *setting) {

@@ -66,7 +66,7 @@ PyTorchMismatch pytorch_mismatch(const Facts *facts, const Settings *settings,
                                              is_pinned ? pin->origin : chosen->found_by)
                                : "no toolkit was found";
     const char *fix = advise_install(facts->python);
-    Toolkit own = {.version = pytorch->cuda, .archs = release_archs(pytorch->cuda)};
+    Toolkit own = toolkit_of_release(pytorch->cuda);
     if (!match && own.archs.count > 0 && spec->kind != TARGETS_FALLBACK &&
         toolkit_rank(&own, spec) == TOOLKIT_LACKS_TARGETS)
         fix =

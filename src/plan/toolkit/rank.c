@@ -1,5 +1,6 @@
 #include "plan/toolkit/rank.h"
 
+#include "base/releases.h"
 #include "os/system.h"
 #include "plan/host/compilers.h"
 
@@ -50,6 +51,22 @@ const Toolkit *best_toolkit(const Toolkits *toolkits, const TargetSpec *spec) {
         if (!best || is_better(toolkit, best, spec))
             best = toolkit;
     return best;
+}
+
+Toolkit toolkit_of_release(Version version) {
+    Release release = release_of(version);
+    return (Toolkit){.version = version,
+                     .archs = release_archs(version),
+                     .gcc_max = release.gcc_max,
+                     .clang_max = release.clang_max};
+}
+
+Toolkits released_toolkits(void) {
+    Toolkits toolkits = {0};
+    Releases known = releases();
+    EACH (const Release, release, known)
+        PUSH(toolkits, toolkit_of_release(release->version));
+    return toolkits;
 }
 
 const char *toolkit_label(const Toolkit *toolkit) {
