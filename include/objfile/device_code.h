@@ -119,8 +119,6 @@ bool containers_include(Containers containers, const Container *container);
 /* The distinct names of their images, in order, such as "sm_80", "sm_90a" and "compute_75". */
 Strings containers_image_names(Containers containers);
 
-bool container_holds(const Container *container, ImageKind kind);
-
 /* The cheapest image to list kernels from, or NULL if there is only LTO code. */
 const Image *container_smallest_image(const Container *container);
 

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
+enum {
+    NAME_SIZE = 256
+};
+
 static const Import cuda_imports[] = {
     {offsetof(Libcuda, init), "cuInit"},
     {offsetof(Libcuda, driver_version), "cuDriverGetVersion"},
@@ -42,10 +46,6 @@ bool libcuda_load(Libcuda *cuda) {
     cuda->path = library_import(PATHS_CUDA_LIBRARY, cuda_imports, COUNT_OF(cuda_imports), cuda);
     return cuda->init && cuda->driver_version && cuda->device_count && cuda->device;
 }
-
-enum {
-    NAME_SIZE = 256
-};
 
 void child_print(const char *name, const char *value) {
     printf("\n" CHILD_PREFIX "%s=%s\n", name, value);

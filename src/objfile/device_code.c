@@ -92,6 +92,13 @@ const char *device_file_kind_name(DeviceFileKind kind) {
     return names[kind];
 }
 
+static bool container_holds(const Container *container, ImageKind kind) {
+    EACH (const Image, image, container->images)
+        if (image->kind == kind)
+            return true;
+    return false;
+}
+
 /* A device link with only PTX targets writes no image, and the driver links the leftovers instead.
  * It also keeps all of cudadevrt, which is then the only leftover with machine code. */
 Containers containers_in_use(const DeviceCode *code) {
@@ -126,13 +133,6 @@ Strings containers_image_names(Containers containers) {
             PUSH(names, image_name(kind, *arch));
     }
     return names;
-}
-
-bool container_holds(const Container *container, ImageKind kind) {
-    EACH (const Image, image, container->images)
-        if (image->kind == kind)
-            return true;
-    return false;
 }
 
 const Image *container_smallest_image(const Container *container) {

@@ -1,5 +1,5 @@
-/* The steps of planning, in their order. A step returns false to stop the plan, because it
- * has asked for a fact or has refused the call. */
+/* The steps of planning, in their order. A step returns false to stop the plan, because it has
+ * asked for a fact or has refused the call. */
 #pragma once
 
 #include "host/trials.h"

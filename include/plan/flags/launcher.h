@@ -16,9 +16,6 @@ typedef enum {
 
 LauncherKind launcher_kind(const char *program);
 
-/* Whether the call compiles one source to one object, which is all that a cache can store. */
-bool call_is_cacheable(const Call *call, const Job *job, const Toolkit *toolkit);
-
 /* Extends `edits` to name the host compiler and request a full dependency list, in the forms that
  * ccache recognizes. The list goes to `spare_file` if the call did not ask for one. */
 Edits ccache_edits(const Call *call, const Compiler *requested, Edits edits,

@@ -33,7 +33,8 @@ static bool discards_dependencies(const Arg *arg) {
     return arg->role == ROLE_DEPENDENCY_FILE && text_matches_any(arg->value, "/dev/null /dev/std*");
 }
 
-bool call_is_cacheable(const Call *call, const Job *job, const Toolkit *toolkit) {
+/* Whether the call compiles one source to one object, which is all that a cache can store. */
+static bool call_is_cacheable(const Call *call, const Job *job, const Toolkit *toolkit) {
     EACH (const Arg, arg, call->args)
         if (keeps_intermediates(arg) || hides_an_options_file(arg) || discards_dependencies(arg))
             return false;
