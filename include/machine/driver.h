@@ -11,8 +11,8 @@ Driver find_driver(Machine *machine);
 Driver predict_driver(Machine *machine);
 
 /* libcuda applies CUDA_VISIBLE_DEVICES for itself, and NVML ignores it. This selects the GPUs that
- * its value may refer to, from all that NVML lists. If an entry is ambiguous, every
- * GPU that it could mean is kept. */
+ * its value may refer to, from all that NVML lists. If an entry is ambiguous, every GPU that
+ * it could mean is kept. */
 Gpus visible_gpus(Gpus all, const char *value, bool in_bus_order, size_t *entries_used);
 
 /* CUDA stops at the first entry that names no GPU. Returns that entry, given how many were used.

@@ -1,5 +1,6 @@
 /* nvcc-safe provision: install the toolkit or host compiler that this machine lacks. */
 #include "commands/commands.h"
+
 #include "commands/options.h"
 #include "os/console.h"
 #include "plan/toolkit/rank.h"
