@@ -82,7 +82,8 @@ embedded = custom_target(
   input: [preload_library] + files(
     'conf/archs.tsv',
     'conf/conda_packages.tsv',
-    'conf/failures.tsv',
+    'conf/failures.ini',
+    'conf/failures/facts.tsv',
     'conf/failures/gpu_features.tsv',
     'conf/failures/removed_api.tsv',
     'conf/failures/standard_headers.tsv',

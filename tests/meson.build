@@ -15,7 +15,11 @@ shared_module('standin-driver', 'standins/driver.c', override_options: ['b_sanit
 executable('list-images', 'tools/list_images.c', dependencies: core)
 executable('list-options', 'tools/list_options.c', dependencies: core)
 
-support = static_library('support', 'unit/support.c', dependencies: [core, cmocka])
+support = static_library(
+  'support',
+  files('unit/stanza_mistakes.c', 'unit/stanzas.c', 'unit/support.c'),
+  dependencies: [core, cmocka],
+)
 foreach name : [
   'args',
   'base',

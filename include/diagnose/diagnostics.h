@@ -21,9 +21,9 @@ typedef LIST_OF(Diagnostic) Diagnostics;
 /* The warnings, and the lines that may be errors. Notes and echoed source lines are left out. */
 Diagnostics diagnostics_parse(const char *output);
 
-/* Whether the text holds the pattern. In a pattern, `*` stands for any run of characters, and a
- * leading `^` for the start of the text. A pattern never matches only a part of an identifier. */
-bool diagnostic_matches(const char *text, const char *pattern);
+/* Whether the text holds one of the patterns between `|`, or with `is_whole` consists of one.
+ * conf/failures.ini describes how they are written. NULL matches any text. */
+bool patterns_match(const char *text, const char *patterns, bool is_whole);
 
 /* Of these sources, the last in which the output names a line, or NULL. nvcc stops at the first
  * file that fails, so the others have had only warnings. */

@@ -1,7 +1,8 @@
-/* Finds the cause of a failed run of nvcc among the rows of conf/failures.tsv. The search reads
+/* Finds the cause of a failed run of nvcc among the stanzas of conf/failures.ini. The search reads
  * files only through the attempt's reader, so a test is a few lines of data. */
 #pragma once
 
+#include "base/embedded.h"
 #include "diagnose/diagnostics.h"
 #include "machine/machine.h"
 #include "plan/plan.h"
@@ -36,5 +37,5 @@ typedef struct {
 /* After a run that succeeded, only the rows about warnings apply. */
 Cause find_cause(const Attempt *attempt, Retries taken);
 
-/* The mistakes in the table, such as a condition that does not exist. */
-Strings known_failures_mistakes(void);
+/* A row for each stanza of this text, or for each entry of the table that its `each` names. */
+Rows known_failures(const char *text, bool only_warnings);

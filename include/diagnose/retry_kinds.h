@@ -1,4 +1,4 @@
-/* How each retry is named in conf/failures.tsv, and when it may be taken. */
+/* How each retry is named in conf/failures.ini, and when it may be taken. */
 #pragma once
 
 #include "plan/retries.h"

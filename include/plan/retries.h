@@ -1,6 +1,6 @@
 /* Other ways to run a call that has failed.
  *
- * A plan lists the retries that are possible, and conf/failures.tsv says which errors justify each.
+ * A plan lists the retries that are possible, and conf/failures.ini says which errors justify each.
  * The call is then planned again with that retry marked as taken, so retries can combine. */
 #pragma once
 

@@ -172,24 +172,40 @@ static bool splits_identifier(const char *text, const char *at) {
     return at > text && is_in_identifier(at[-1]) && is_in_identifier(*at);
 }
 
-bool diagnostic_matches(const char *text, const char *pattern) {
-    bool is_anchored = *pattern == '^';
-    pattern += is_anchored;
+/* Whether the text starts with these characters of a pattern. `end` receives where they end. */
+static bool starts_with_part(const char *text, const char *part, size_t length, const char **end) {
+    for (const char *stop = part + length; part < stop; text++) {
+        bool is_digit = part[0] == '\\' && part[1] == 'd';
+        if (is_digit ? !isdigit((unsigned char)*text) : *text != *part)
+            return false;
+        part += is_digit ? 2 : 1;
+    }
+    *end = text;
+    return true;
+}
+
+static bool matches_one(const char *text, const char *pattern, bool is_whole) {
+    bool is_anchored = *pattern == '^' || is_whole;
+    pattern += *pattern == '^';
     /* A `*` may continue an identifier, so only the two ends of the pattern are word boundaries. */
-    for (const char *at = text, *part = pattern; *part;) {
-        size_t length = strcspn(part, "*");
+    for (const char *at = text, *part = pattern, *end; *part && *part != '|'; at = end) {
+        size_t length = strcspn(part, "*|");
         bool is_first = part == pattern;
-        while (strncmp(at, part, length) != 0 ||
+        while (!starts_with_part(at, part, length, &end) ||
                (is_first && length > 0 && splits_identifier(text, at)) ||
-               (!part[length] && splits_identifier(text, at + length))) {
-            if (!*at || (is_first && is_anchored))
+               (part[length] != '*' && (is_whole ? *end != 0 : splits_identifier(text, end))))
+            if (!*at++ || (is_first && is_anchored))
                 return false;
-            at++;
-        }
-        at += length;
         part += length + (part[length] == '*');
     }
     return true;
+}
+
+bool patterns_match(const char *text, const char *patterns, bool is_whole) {
+    for (const char *at = patterns; at && *(at += strspn(at, "|")); at += strcspn(at, "|"))
+        if (matches_one(text, at + (*at == '!'), is_whole))
+            return *at != '!';
+    return !patterns;
 }
 
 const char *diagnostics_last_source(const char *output, Strings sources) {

@@ -58,10 +58,9 @@ const char *statement_of(Evidence *evidence, const Diagnostic *error) {
 
 static bool file_has(Evidence *evidence, const char *path, const char *patterns) {
     SourceLines lines = lines_of(evidence, path, default_sm(evidence->attempt));
-    EACH_STRING (pattern, text_split(patterns, "|"))
-        EACH (const SourceLine, line, lines)
-            if (diagnostic_matches(line->code, pattern))
-                return true;
+    EACH (const SourceLine, line, lines)
+        if (patterns_match(line->code, patterns, false))
+            return true;
     return false;
 }
 
@@ -130,7 +129,7 @@ static int passing_sm(Evidence *evidence, const Diagnostic *error) {
 
 static bool output_has(const Evidence *evidence, const char *pattern) {
     EACH (const Diagnostic, other, evidence->diagnostics)
-        if (diagnostic_matches(other->text, pattern))
+        if (patterns_match(other->text, pattern, false))
             return true;
     return false;
 }

@@ -1,5 +1,4 @@
-/* What the rows of conf/failures.tsv can test and say about one error. That file describes each
- * fact and each placeholder. */
+/* What conf/failures.ini can test and say about one error. conf/failures/facts.tsv lists it. */
 #pragma once
 
 #include "diagnose/known_failures.h"

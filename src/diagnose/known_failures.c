@@ -1,9 +1,9 @@
 #include "diagnose/known_failures.h"
 
-#include "base/embedded.h"
 #include "diagnose/retry_kinds.h"
 #include "failure_facts.h"
 
+#include <ini.h>
 #include <string.h>
 
 static bool is_about_warnings(const Row *row) {
@@ -26,44 +26,48 @@ static void add_filled_row(Rows *rows, const Row *row, const Row *entry) {
     PUSH(*rows, filled);
 }
 
-static Rows known_failures(bool only_warnings) {
+/* inih passes a value one line at a time. The examples are only for the unit test. */
+static int add_line(void *user, const char *name, const char *key, const char *line) {
+    Rows *stanzas = user;
+    if (!key || !line || text_ends_with(key, "example"))
+        return 1;
+    if (stanzas->count == 0 || !text_equal(row_cell(&LAST(*stanzas), "name"), name))
+        PUSH(*stanzas, (Row){STRINGS("name"), STRINGS(text_format("%s", name))});
+    Row *row = &LAST(*stanzas);
+    bool is_list = text_matches_any(key, "missing error source");
+    line = is_list ? text_replace(line, " | ", "|") : text_format("%s", line);
+    if (text_equal(LAST(row->columns), key)) {
+        LAST(row->cells) = text_format("%s%c%s", LAST(row->cells), is_list ? '|' : ' ', line);
+        return 1;
+    }
+    PUSH(row->columns, text_format("%s", key));
+    PUSH(row->cells, line);
+    return 1;
+}
+
+Rows known_failures(const char *text, bool only_warnings) {
+    Rows stanzas = {0};
+    (void)ini_parse_string(text, add_line, &stanzas);
     Rows rows = {0};
-    Rows written = embedded_table("conf/failures.tsv");
-    EACH (const Row, row, written) {
+    EACH (const Row, row, stanzas) {
         if (only_warnings && !is_about_warnings(row))
             continue;
-        if (!row_cell(row, "each")) {
+        if (!row_cell(row, "each"))
             PUSH(rows, *row);
-            continue;
-        }
-        Rows entries = embedded_table(text_format("conf/%s.tsv", row_cell(row, "each")));
+        Rows entries = embedded_table(row_cell(row, "each"));
         EACH (const Row, entry, entries)
             add_filled_row(&rows, row, entry);
     }
     return rows;
 }
 
-static const char *fact_name(const char *condition) {
-    return text_until(condition + (*condition == '!'), "<=>");
-}
-
+/* A condition with no operator means FACT>0. */
 static bool holds(Evidence *evidence, const Diagnostic *error, const char *condition) {
-    int value = fact_value(evidence, error, fact_name(condition));
-    const char *comparison = condition + strcspn(condition, "<=>");
-    int bound = *comparison ? text_number(comparison + 1) : 0;
-    bool is_true = *comparison == '<'   ? value < bound
-                   : *comparison == '=' ? value == bound
-                                        : value > bound;
+    int value = fact_value(evidence, error, text_until(condition + (*condition == '!'), "<=>"));
+    const char *comparison = strpbrk(condition, "<=>") ? strpbrk(condition, "<=>") : ">0";
+    int bound = text_number(comparison + strspn(comparison, "<=>"));
+    bool is_true = strchr(comparison, value < bound ? '<' : value > bound ? '>' : '=') != NULL;
     return is_true != (*condition == '!');
-}
-
-/* An empty cell matches anything. */
-static bool cell_matches(const Row *row, const char *column, const char *text,
-                         bool (*matches)(const char *text, const char *pattern)) {
-    EACH_STRING (pattern, text_split(row_cell(row, column), "|"))
-        if (matches(text, pattern + (*pattern == '!')))
-            return *pattern != '!';
-    return !row_cell(row, column);
 }
 
 static bool row_explains(Evidence *evidence, const Row *row, const Diagnostic *error) {
@@ -72,12 +76,12 @@ static bool row_explains(Evidence *evidence, const Row *row, const Diagnostic *e
     /* The directory of a user's file must not decide whose name is missing. */
     const char *words =
         error->text + (row_cell(row, "missing") && error->file ? strlen(error->file) : 0);
-    bool explains =
-        cell_matches(row, "missing", error->missing, text_matches) &&
-        cell_matches(row, "error", words, diagnostic_matches) &&
-        (!error->is_warning || is_about_warnings(row)) &&
-        (!row_cell(row, "source") || cell_matches(row, "source", error->echo, diagnostic_matches) ||
-         cell_matches(row, "source", statement_of(evidence, error), diagnostic_matches));
+    const char *source = row_cell(row, "source");
+    bool explains = (!error->is_warning || is_about_warnings(row)) &&
+                    patterns_match(error->missing, row_cell(row, "missing"), true) &&
+                    patterns_match(words, row_cell(row, "error"), false) &&
+                    (patterns_match(error->echo, source, false) ||
+                     patterns_match(statement_of(evidence, error), source, false));
     EACH_STRING (condition, text_split(explains ? row_cell(row, "when") : NULL, " "))
         explains = explains && holds(evidence, error, condition);
     /* There are hundreds of rows, and there may be thousands of errors. */
@@ -168,7 +172,7 @@ static Cause described(Evidence *evidence, const Row *row, Cause cause) {
 
 Cause find_cause(const Attempt *attempt, Retries taken) {
     Evidence evidence = {attempt, taken, diagnostics_parse(attempt->diagnostics), {0}};
-    Rows rows = known_failures(outcome_ok(attempt->outcome));
+    Rows rows = known_failures(embedded_text("conf/failures.ini"), outcome_ok(attempt->outcome));
     /* A row with no pattern must apply even if nvcc printed nothing. */
     PUSH(evidence.diagnostics, (Diagnostic){"", .echo = "", .missing = ""});
     /* A row whose retry was taken already is the diagnosis, unless a later row has a new retry. */
@@ -190,34 +194,4 @@ Cause find_cause(const Attempt *attempt, Retries taken) {
         }
     }
     return repeated ? described(&evidence, repeated, repeated_cause) : (Cause){0};
-}
-
-static const char *mistake_in(Evidence *evidence, const Row *row) {
-    Diagnostic nothing = {"", .echo = "", .missing = ""};
-    if (row->cells.count != row->columns.count)
-        return "it does not have one cell for each column";
-    EACH_STRING (condition, text_split(row_cell(row, "when"), " "))
-        if (fact_value(evidence, &nothing, fact_name(condition)) == NO_SUCH_FACT)
-            return text_format("there is no condition %s", condition);
-    size_t known_retries = 0;
-    for (RetryKind kind = 0; kind < RETRY_COUNT; kind++)
-        known_retries += row_names_retry(row, kind);
-    if (known_retries != text_split(row_cell(row, "retry"), " ").count)
-        return "it names a retry that does not exist";
-    if (!row_cell(row, "code") && known_retries == 0)
-        return "it has neither a code nor a retry";
-    if (!row_cell(row, "message") || (row_cell(row, "code") && !row_cell(row, "fix")))
-        return "it lacks its message or its fix";
-    return NULL;
-}
-
-Strings known_failures_mistakes(void) {
-    Attempt nothing = {.job = &(Job){0}, .plan = &(Plan){.toolkit = &(Toolkit){0}}};
-    Evidence evidence = {.attempt = &nothing};
-    Strings mistakes = {0};
-    Rows rows = known_failures(false);
-    EACH (const Row, row, rows)
-        if (mistake_in(&evidence, row))
-            PUSH(mistakes, text_format("%s: %s", row->cells.items[0], mistake_in(&evidence, row)));
-    return mistakes;
 }

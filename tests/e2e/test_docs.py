@@ -15,24 +15,13 @@ def message_codes():
 
 
 def known_failure_codes():
-    lines = [line for line in text("conf/failures.tsv").splitlines() if not line.startswith("#")]
-    columns, *rows = (line.split("\t") for line in lines)
-    cells = [row[columns.index("code")] for row in rows]
-    return [None if cell == "-" else int(cell) for cell in cells]
+    return {int(code) for code in re.findall(r"(?m)^code *= *(\d+)", text("conf/failures.ini"))}
 
 
 def test_every_message_code_is_documented_once():
     documented = re.findall(r"^\| NVS(\d+) \|", text("docs/messages.md"), re.M)
-    assert sorted(message_codes().values()) == sorted(map(int, documented))
-
-
-def test_every_code_of_a_known_failure_is_reserved():
-    assert set(known_failure_codes()) - {None} <= set(message_codes().values())
-
-
-def test_the_rows_that_match_any_error_are_the_last_known_failures():
-    codes, general = known_failure_codes(), message_codes()["NVS_TARGET_WAS_CHOSEN"]
-    assert set(codes[codes.index(general) :]) == {general}
+    named = list(message_codes().values())
+    assert sorted([*named, *known_failure_codes() - set(named)]) == sorted(map(int, documented))
 
 
 def test_the_settings_page_holds_the_table(m):

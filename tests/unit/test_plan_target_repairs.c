@@ -3,10 +3,10 @@
 
 typedef struct {
     const char *toolkit, *gpus, *written, *repaired, *messages;
-} Row;
+} Case;
 
-static void check(const Row *rows, size_t count) {
-    for (const Row *row = rows; row < rows + count; row++) {
+static void check(const Case *rows, size_t count) {
+    for (const Case *row = rows; row < rows + count; row++) {
         Planned planned =
             plan_on((World){.toolkits = row->toolkit, .gpus = row->gpus}, row->written);
         assert_string_equal(planned.command, row->repaired ? row->repaired : row->written);
@@ -21,7 +21,7 @@ static void check(const Row *rows, size_t count) {
 
 #define CHECK(...)                                                                                 \
     do {                                                                                           \
-        static const Row rows[] = {__VA_ARGS__};                                                   \
+        static const Case rows[] = {__VA_ARGS__};                                                  \
         check(rows, COUNT_OF(rows));                                                               \
     } while (0)
 

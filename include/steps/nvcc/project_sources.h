@@ -22,7 +22,7 @@ ProjectSources project_sources(const Call *call, const Job *job, Strings toolkit
                                FileReader read);
 
 /* Whether any code, outside comments and strings, matches one of the patterns between `|`. They are
- * written as for diagnostic_matches(). */
+ * written as for patterns_match(). */
 bool sources_have(const ProjectSources *sources, const char *patterns);
 
 /* Whether a function of this name is written with no body, as one that measures a launch is. */

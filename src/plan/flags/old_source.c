@@ -1,5 +1,5 @@
-/* Retries for a source that was written for an older toolkit or an older C++ library. The rows of
- * conf/failures.tsv say when each is taken, and with which value. */
+/* Retries for a source that was written for an older toolkit or an older C++ library. The table in
+ * conf/failures.ini says when each is taken, and with which value. */
 #include "../steps.h"
 #include "args/host_flags.h"
 #include "base/old_api.h"

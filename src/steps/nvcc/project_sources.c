@@ -105,13 +105,11 @@ ProjectSources project_sources(const Call *call, const Job *job, Strings toolkit
 }
 
 bool sources_have(const ProjectSources *sources, const char *patterns) {
-    Strings wanted = text_split(patterns, "|");
     EACH (const SourceText, file, sources->files) {
         SourceLines lines = source_lines(file->text, 0);
         EACH (const SourceLine, line, lines)
-            EACH_STRING (pattern, wanted)
-                if (diagnostic_matches(line->code, pattern))
-                    return true;
+            if (patterns_match(line->code, patterns, false))
+                return true;
     }
     return false;
 }
