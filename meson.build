@@ -98,6 +98,7 @@ embedded = custom_target(
     'conf/init/rules.pri',
     'conf/installers.tsv',
     'conf/libraries.tsv',
+    'conf/messages.tsv',
     'conf/msbuild/CMakeUserPresets.json',
     'conf/msbuild/Directory.Build.targets',
     'conf/msbuild/custom-build-tool.txt',
@@ -126,10 +127,23 @@ embedded = custom_target(
   command: [find_program('scripts/embed.py'), '@OUTPUT@', meson.project_source_root(), '@INPUT@'],
 )
 
+message_classes = custom_target(
+  'message-classes',
+  output: 'message_classes.c',
+  command: [find_program('scripts/messages.py'), 'classes'],
+  depend_files: 'conf/messages.tsv',
+  capture: true,
+)
+
 subdir('src')
 
 core = declare_dependency(
-  link_with: static_library('core', sources, embedded, include_directories: includes, dependencies: libraries),
+  link_with: static_library(
+    'core',
+    [sources, embedded, message_classes],
+    include_directories: includes,
+    dependencies: libraries,
+  ),
   include_directories: includes,
   dependencies: libraries,
 )

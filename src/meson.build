@@ -18,6 +18,7 @@ sources = files(
   'base/header_conflicts.c',
   'base/memory.c',
   'base/message.c',
+  'base/message_table.c',
   'base/old_api.c',
   'base/record.c',
   'base/releases.c',

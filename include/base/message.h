@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-/* The numbers are public: scripts match on them. docs/messages.md explains each. */
+/* The numbers are public: scripts match on them. conf/messages.tsv has a row for each. */
 typedef enum {
     NVS_PROFILE_UNREADABLE = 1,
     NVS_PROFILE_ENCODING = 2,

@@ -4,6 +4,7 @@
  * asks for file names too. */
 #include "commands/commands.h"
 
+#include "base/message_table.h"
 #include "base/releases.h"
 #include "report/output.h"
 #include "settings/settings.h"
@@ -35,6 +36,12 @@ static void suggest_flags(const char *prefix) {
         suggest(prefix, text_format("%s=", setting_flag(&setting_table[id])),
                 text_until(text_replace(help, ". ", "\n"), "\n"));
     }
+}
+
+static void suggest_message_codes(const char *prefix) {
+    MessageHelps helps = message_helps();
+    EACH (const MessageHelp, help, helps)
+        suggest(prefix, help->code, help->cause);
 }
 
 /* Completes the item after the last comma of a list. */
@@ -103,7 +110,11 @@ static bool suggest_words(Strings before, const char *prefix) {
     for (const CommandEntry *first = command_table; before.count == 0 && first->name; first++)
         if (first->summary && (*first->name != '-' || *prefix == '-'))
             suggest(prefix, first->name, first->summary);
-    if (*prefix == '-' && !(command && command->run == command_help))
+    bool is_help = command && command->run == command_help;
+    /* The codes are offered only once one is begun, because they would bury the other topics. */
+    if (is_help && *prefix)
+        suggest_message_codes(prefix);
+    if (*prefix == '-' && !is_help)
         suggest_flags(prefix);
     return !command || (!command->keywords && command->operands && *command->operands);
 }

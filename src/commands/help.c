@@ -1,13 +1,16 @@
 /* nvcc-safe help, and --safe-version. */
 #include "commands/commands.h"
 
+#include "base/message_table.h"
 #include "report/output.h"
 #include "settings/settings.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
-    LINE_WIDTH = 76
+    LINE_WIDTH = 76,
+    SUMMARY_COLUMN = 39,
 };
 
 static void print_indented(const char *paragraph) {
@@ -31,6 +34,30 @@ static void print_command(const CommandEntry *command) {
         printf("%s  %-23s%s\n", entry == entries.items ? "\n" : "", entry->word, entry->meaning);
 }
 
+static int help_on_message(const char *code) {
+    MessageHelps helps = message_helps();
+    EACH (const MessageHelp, help, helps) {
+        if (!text_equal(help->code, text_upper(code)))
+            continue;
+        printf("%s\n", help->code);
+        print_indented(text_format("%s.", help->cause));
+        print_indented(text_format("Fix: %s.", help->fix ? help->fix : "See the message"));
+        return finish_output(0);
+    }
+    return fail_with(EXIT_BAD_INPUT, NVS_USAGE, text_format("there is no message '%s'", code),
+                     "give the code as it was printed, with three digits, such as NVS012");
+}
+
+/* A synopsis that leaves no gap before the summary gets a line of its own. */
+static void print_summary(const CommandEntry *command) {
+    const char *start = text_format("  nvcc-safe %s  ", command_synopsis(command));
+    if (strlen(start) > SUMMARY_COLUMN) {
+        printf("  %s\n", text_trim(start));
+        start = "";
+    }
+    printf("%-*s%s\n", SUMMARY_COLUMN, start, command->summary);
+}
+
 static void print_usage(void) {
     printf(
         "nvcc-safe adapts a CUDA build to this machine, then runs the real nvcc.\n"
@@ -38,7 +65,7 @@ static void print_usage(void) {
         "  nvcc-safe ARGS...                    run nvcc; --help and --version go to nvcc too\n");
     for (const CommandEntry *command = command_table; command->name; command++)
         if (command->summary)
-            printf("  nvcc-safe %-27s%s\n", command_synopsis(command), command->summary);
+            print_summary(command);
     printf(
         "\n"
         "A setting can be given in three ways. A later one in this list overrides an earlier one:\n"
@@ -61,10 +88,12 @@ int command_help(Invocation invocation) {
         print_command(command);
     else if (arguments.count == 1 && text_equal(arguments.items[0], "settings"))
         print_settings();
+    else if (arguments.count == 1 && text_starts_with(text_upper(arguments.items[0]), "NVS"))
+        return help_on_message(arguments.items[0]);
     else
         return fail_with(EXIT_BAD_INPUT, NVS_USAGE,
                          text_format("there is no help on '%s'", strings_join(arguments, " ")),
-                         "try nvcc-safe help, help COMMAND, or help settings");
+                         "try nvcc-safe help, help COMMAND, help settings, or help NVS012");
     return finish_output(0);
 }
 

@@ -62,7 +62,7 @@ const CommandEntry command_table[] = {
      .options = {{"--yes", .meaning = "install without asking"},
                  {"--libraries", .meaning = "add cuBLAS, cuFFT and the other libraries"},
                  {"--dry-run", .meaning = "only show what would be installed"}}},
-    {"help", command_help, "[TOPIC]", "describe a command, or the settings",
+    {"help", command_help, "[TOPIC]", "describe a command, the settings, or a code such as NVS012",
      .takes = TAKES_RAW_WORDS, .keywords = topics_of_help},
     {"--safe-fingerprint", command_fingerprint, "", "print the choices for ccache's compiler_check",
      .takes = TAKES_RAW_WORDS},

@@ -1,5 +1,6 @@
 #include "exec/summary.h"
 
+#include "base/message_table.h"
 #include "os/console.h"
 #include "report/output.h"
 
@@ -25,23 +26,11 @@ static const struct {
     [SECTION_CAUSES] = {"causes", "Causes of the failure"},
 };
 
-static const MessageCode output_codes[] = {
-    NVS_WILL_NOT_RUN,    NVS_RUNS_PARTLY,    NVS_LOAD_FAILED,    NVS_LAUNCH_FAILED,
-    NVS_LAUNCH_MISMATCH, NVS_RUN_CUDA_ERROR, NVS_FOREIGN_OBJECT,
-};
-
-static bool is_about_output(Message message) {
-    for (size_t i = 0; i < COUNT_OF(output_codes); i++)
-        if (message.code == output_codes[i])
-            return true;
-    return false;
-}
-
 /* A build that succeeded expected its failed compiles, so their hints are of no use. A refusal
  * still matters, since the build may have gone on without CUDA. */
 static Section section_of(const LoggedMessage *logged, bool has_failed) {
     bool is_hint = logged->explains_failure && logged->message.severity != SEVERITY_ERROR;
-    if (is_about_output(logged->message) && !is_hint)
+    if (message_has_class(logged->message, MESSAGE_BAD_OUTPUT) && !is_hint)
         return SECTION_OUTPUTS;
     if (logged->explains_failure && has_failed)
         return SECTION_CAUSES;
@@ -52,7 +41,8 @@ static Section section_of(const LoggedMessage *logged, bool has_failed) {
 
 bool log_has_refused_output(const ExecLog *log) {
     EACH (const LoggedMessage, logged, log->messages)
-        if (logged->message.severity == SEVERITY_ERROR && is_about_output(logged->message))
+        if (logged->message.severity == SEVERITY_ERROR &&
+            message_has_class(logged->message, MESSAGE_BAD_OUTPUT))
             return true;
     return false;
 }

@@ -1,5 +1,6 @@
 #include "steps/verify_outputs.h"
 
+#include "base/message_table.h"
 #include "os/console.h"
 #include "proof/early_load.h"
 #include "proof/load.h"
@@ -38,9 +39,7 @@ static void report(Verifier *verifier, Severity severity, Message message) {
 static bool was_warned(Messages printed) {
     EACH (const Message, message, printed)
         if (message->severity == SEVERITY_WARNING &&
-            (message->code == NVS_GPU_TOO_OLD || message->code == NVS_DRIVER_TOO_OLD ||
-             message->code == NVS_GPU_TOO_NEW || message->code == NVS_LINK_MISSES_TARGET ||
-             message->code == NVS_TARGET_NOT_ADDED))
+            message_has_class(*message, MESSAGE_UNSERVED_GPU))
             return true;
     return false;
 }

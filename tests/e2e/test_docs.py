@@ -9,21 +9,6 @@ def text(path):
     return (lab.REPOSITORY / path).read_text()
 
 
-def message_codes():
-    pairs = re.findall(r"(NVS_\w+) = (\d+),", text("include/base/message.h"))
-    return {name: int(number) for name, number in pairs}
-
-
-def known_failure_codes():
-    return {int(code) for code in re.findall(r"(?m)^code *= *(\d+)", text("conf/failures.ini"))}
-
-
-def test_every_message_code_is_documented_once():
-    documented = re.findall(r"^\| NVS(\d+) \|", text("docs/messages.md"), re.M)
-    named = list(message_codes().values())
-    assert sorted([*named, *known_failure_codes() - set(named)]) == sorted(map(int, documented))
-
-
 def test_the_settings_page_holds_the_table(m):
     assert f"```\n{m.builds('help', 'settings').stdout}```" in text("docs/settings.md")
 

@@ -4,6 +4,8 @@
 #include "missing.h"
 #include "unspecified.h"
 
+#include "base/message_table.h"
+
 static bool leave_as_asked(Planner *planner, const char *reason) {
     const RequestedGencodes *asked = &planner->job->asked;
     Strings names = STRINGS(asked->keyword ? call_last(planner->call, ROLE_ARCH)->value : NULL);
@@ -172,16 +174,8 @@ bool plan_targets(Planner *planner) {
                                                   : repair_list(planner, &pruned);
 }
 
-static const MessageCode target_codes[] = {
-    NVS_NO_GPU,       NVS_DRIVER_BROKEN,  NVS_VISIBLE_DEVICES,
-    NVS_STALE_TARGET, NVS_MISSING_TARGET, NVS_TARGET_NOT_ADDED,
-};
-
 static bool is_target_warning(Message message) {
-    for (size_t i = 0; i < COUNT_OF(target_codes); i++)
-        if (message.code == target_codes[i])
-            return message.severity != SEVERITY_ERROR;
-    return false;
+    return message.severity != SEVERITY_ERROR && message_has_class(message, MESSAGE_TARGET_CHOICE);
 }
 
 static bool compiles_device_code(const Job *job) {
