@@ -23,6 +23,8 @@ int main() { step<<<1, 1>>>(0); }
 
 # The directories where the real machine may have toolkits and compilers installed.
 SYSTEM_PLACES = ("/usr/local", "/opt", "/usr/lib/nvidia-cuda-toolkit")
+# Programs that tests run by name, and that building nvcc-safe does not need.
+OPTIONAL_PROGRAMS = ("ccache", "clang", "clang++", "cmake", "git", "make", "strace")
 
 
 class Child(subprocess.Popen):
@@ -104,9 +106,12 @@ class Machine:
             shutil.copytree(lab.REPOSITORY / "conf/cmake", self.root / place)
         shutil.copy(lab.REPOSITORY / "kernels/vector_add.cu", self.project)
 
-    def toolkit(self, version, targets=None, driver="13.2", pinned=True):
-        """Puts a real toolkit on PATH, and declares the targets if there are any."""
-        self.nvcc = lab.nvcc(version)
+    def toolkit(self, version, targets=None, driver="13.2", pinned=True, any_release=False):
+        """Puts a real toolkit on PATH, and declares the targets if there are any.
+
+        With `any_release`, the machine's own toolkit is used where there is no lab.
+        """
+        self.nvcc = lab.any_nvcc(version) if any_release else lab.nvcc(version)
         self.add_to_path(self.nvcc.parent)
         if pinned:
             self.set(toolkit_nvcc=self.nvcc)
@@ -209,7 +214,8 @@ class Machine:
 
     def mount(self, *arguments):
         """Runs every later command in a mount namespace in which `mount ARGUMENTS` was run."""
-        if not self.mounts and subprocess.run(["unshare", "-Urm", "true"], check=False).returncode:
+        trial = [lab.system_program("unshare"), "-Urm", "true"]
+        if not self.mounts and subprocess.run(trial, check=False).returncode:
             lab.missing("user namespaces")
         self.mounts.append(shlex.join(["mount", *map(str, arguments)]))
 
@@ -227,6 +233,9 @@ class Machine:
 
     def command(self, *words):
         words = [word if isinstance(word, bytes) else str(word) for word in words]
+        for name in OPTIONAL_PROGRAMS:
+            if name in words and not shutil.which(name, path=self.env.get("PATH")):
+                lab.system_program(name)
         if not self.mounts:
             return words
         setup = " && ".join([*self.mounts, 'exec "$@"'])

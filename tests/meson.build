@@ -5,8 +5,7 @@ if on_windows
   subdir_done()
 endif
 
-cmocka = dependency('cmocka', required: get_option('tests'), static: false)
-if not cmocka.found()
+if get_option('tests').disabled()
   subdir_done()
 endif
 
@@ -14,6 +13,11 @@ endif
 shared_module('standin-driver', 'standins/driver.c', override_options: ['b_sanitize=none'])
 executable('list-images', 'tools/list_images.c', dependencies: core)
 executable('list-options', 'tools/list_options.c', dependencies: core)
+
+cmocka = dependency('cmocka', required: get_option('tests'), static: false)
+if not cmocka.found()
+  subdir_done()
+endif
 
 support = static_library(
   'support',

@@ -315,7 +315,7 @@ def test_images_are_checked_even_when_the_driver_is_not_used(m, compiler):
 
 @pytest.mark.slow
 def test_outputs_are_found_under_nvccs_default_names(m, files):
-    m.toolkit("12.4", "8.6")
+    m.toolkit("12.4", "8.6", any_release=True)
     m.set(build_repair="off", smoke_mode="off")
     m.write("sub/a.b.cu", KERNEL)
     m.write("o/keep", "")
@@ -331,7 +331,7 @@ def test_outputs_are_found_under_nvccs_default_names(m, files):
 
 @pytest.mark.slow
 def test_cudadevrt_raises_no_alarm(m, files):
-    m.toolkit("12.4", "8.6, 9.0")
+    m.toolkit("12.4", "8.6, 9.0", any_release=True)
     m.write("nested.cu", "__global__ void in() {} __global__ void out() { in<<<1, 1>>>(); }")
     assert m.builds("-rdc=true", "nested.cu", "main.o", "-lcudadevrt").stderr == ""
     assert verdicts(m, "--strict", "a.out") == (0, ["machine code", "machine code"])

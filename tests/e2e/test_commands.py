@@ -3,7 +3,6 @@
 import re
 import shlex
 
-import pexpect
 import pytest
 
 import lab
@@ -28,6 +27,16 @@ def test_the_help_names_each_option_that_a_command_reads(m):
         read = set(re.findall(r'option_value\(invocation, "(--[a-z-]+)"', source))
         told = {re.split(r"[=\[]", term)[0] for term in terms(m, command) if term[0] == "-"}
         assert told == read, command
+
+
+def test_the_help_starts_every_summary_in_one_column(m):
+    usage = m.builds("help").stdout
+    columns = set()
+    for command in commands(m):
+        summary = m.builds("help", command).stdout.splitlines()[1].strip()
+        (before,) = re.findall(rf"(?m)^(.*  ){re.escape(summary)}$", usage)
+        columns.add(len(before))
+    assert len(columns) == 1
 
 
 def test_every_command_takes_help(m):
@@ -118,6 +127,7 @@ def test_a_tab_completes(m, shell):
     option, setup = SHELLS[shell]
     environment = m.env | {"TERM": "xterm"}
     program = str(lab.system_program(shell))
+    pexpect = lab.python_module("pexpect")
     with pexpect.spawn(program, [option], cwd=m.project, env=environment, timeout=120) as terminal:
         terminal.sendline(setup.format(shlex.quote(str(COMPLETIONS))) + "; nvcc-safe ready")
         terminal.expect("DONE")

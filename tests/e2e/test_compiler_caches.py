@@ -171,6 +171,8 @@ def test_a_build_under_exec_gains_a_cache_even_if_it_clears_its_environment(m, r
 
 
 def test_what_a_cache_is_given(m):
+    lab.system_program("ccache")
+    lab.gxx(12)
     m.quick_toolkit()
     m.set(gpu_targets="8.6", build_launcher="ccache")
     words = " ".join(m.explain("-ccbin=g++-12", "-c", "k.cu")["command"])
@@ -184,6 +186,7 @@ def test_what_a_cache_is_given(m):
 
 
 def test_the_fingerprint_changes_with_each_hidden_input_and_nothing_else(m):
+    lab.gxx(11)
     m.quick_toolkit()
     m.driver("8.6")
     first = m.builds("--safe-fingerprint")

@@ -121,6 +121,7 @@ def test_a_missing_gxx_is_found_outside_path(m):
 
 
 def test_a_pinned_c_driver_becomes_its_cxx_driver(m):
+    lab.gxx(11)
     m.quick_toolkit()
     m.set(host_compiler="gcc-11")
     assert m.explain()["command"][1:3] == ["-ccbin", "g++-11"]

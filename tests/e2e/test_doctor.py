@@ -40,6 +40,7 @@ def broken(m, name):
 
 
 def test_a_healthy_machine(m, healthy):
+    lab.system_program("ccache")
     m.set(build_launcher="ccache")
     report = doctor(m)
     assert {link["state"] for link in report["chain"]} == {"ok"}

@@ -109,7 +109,7 @@ def test_a_refusal_prints_no_variable(m):
 
 @pytest.mark.slow
 def test_the_variables_build_without_us_where_the_default_compiler_is_refused(m):
-    m.toolkit("12.4", "8.6")
+    m.toolkit("12.4", "8.6", any_release=True)
     m.default_gcc(14)
     m.install()
     m.write("k.cu", KERNEL)

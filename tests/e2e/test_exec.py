@@ -5,7 +5,6 @@ import signal
 import sys
 from pathlib import Path
 
-import pexpect
 import pytest
 
 import lab
@@ -49,7 +48,7 @@ WAYS_TO_START = {
 
 @pytest.fixture
 def nvcc(m):
-    return m.toolkit("13.2", "9.0", pinned=False)
+    return m.toolkit("13.2", "9.0", pinned=False, any_release=True)
 
 
 def assert_repaired_once(m, done):
@@ -185,6 +184,7 @@ def test_a_signal_to_exec_reaches_the_command_which_may_handle_it(m, number):
 def test_a_shell_has_job_control_and_shows_messages_at_once(m, nvcc):
     words = ["exec", "--", "bash", "--norc"]
     environment = {**m.env, "PS1": "ready> ", "TERM": "dumb"}
+    pexpect = lab.python_module("pexpect")
     shell = pexpect.spawn(str(NVCC_SAFE), words, cwd=m.project, env=environment, timeout=120)
     shell.expect("ready> ")
     shell.sendline(f"nvcc {STALE_LINE}")

@@ -7,7 +7,6 @@ import stat
 import subprocess
 from pathlib import Path
 
-import pexpect
 import pytest
 
 import lab
@@ -166,6 +165,7 @@ def test_mold_may_start_a_whole_build(m):
 
 def test_a_suspended_shell_gives_the_terminal_back_and_can_be_resumed(m):
     environment = {**m.env, "PS1": "$LEVEL> ", "LEVEL": "outer", "TERM": "dumb"}
+    pexpect = lab.python_module("pexpect")
     shell = pexpect.spawn("bash", ["--norc"], cwd=m.project, env=environment, timeout=60)
     for line, answer in [
         (f"LEVEL=inner {NVCC_SAFE} exec -- bash --norc", "inner> "),

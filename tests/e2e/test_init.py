@@ -74,6 +74,7 @@ def test_the_profile_describes_every_setting_and_overrides_none(m):
 
 @pytest.mark.parametrize("name", [AWKWARD, 'a ;"b"', "a;b"])
 def test_pinned_choices_hold_after_the_machine_changes(m, name):
+    m.hide_system_places()
     nvcc = m.old_toolkit("11.4", [60, 75, 86], root=m.root / name)
     m.env["CUDA_HOME"] = str(nvcc.parent.parent)
     m.driver("8.6 6.0 3.0", cuda="12.2")

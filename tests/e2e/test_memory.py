@@ -153,6 +153,7 @@ def test_a_suspended_compile_does_not_block_the_others(m, compiles):
 
 
 def test_a_waiting_call_can_be_interrupted(m, compiles):
+    lab.system_program("make")
     m.set(build_memory="5G")
     compiles("awaits interrupted")
     waiting = f"timeout 1 {NVCC_SAFE} -c k.cu -o b.o; echo interrupted $? >>$STANDIN_LOG"

@@ -31,7 +31,7 @@ def is_alive(pid):
      "-c k.cu -o", "-optf gone k.cu", "-c gone.cpp", "-std=c++99 -c k.cu", "-arch=sm_1 -c k.cu"],
 )  # fmt: skip
 def test_queries_and_calls_meant_to_fail(m, arguments):
-    m.toolkit("12.4", "8.6")
+    m.toolkit("12.4", "8.6", any_release=True)
     assert "nvcc-safe" not in same_as_plain(m, *arguments.split()).stderr
 
 
@@ -40,7 +40,7 @@ def test_queries_and_calls_meant_to_fail(m, arguments):
     "arguments", ["-M k.cu", "-E -arch=sm_86 k.cu", "-c warns.cu", "-c host.c"]
 )
 def test_output_and_diagnostics(m, arguments):
-    m.toolkit("12.4", "8.6")
+    m.toolkit("12.4", "8.6", any_release=True)
     m.write("warns.cu", WARNS)
     m.write("host.c", "#warning from the host\nint *p = (void *)0;\n")
     same_as_plain(m, *arguments.split())
@@ -72,7 +72,7 @@ def test_a_bad_flag_variable_fails_the_call_but_leaves_the_cache_valid(m):
 
 
 def test_an_options_file_that_is_a_pipe_is_left_for_nvcc(m):
-    m.toolkit("12.4", "8.6")
+    m.toolkit("12.4", "8.6", any_release=True)
     done = m.builds("--dryrun", "-optf", "/dev/stdin", input="-arch=sm_80 -c k.cu")
     assert "sm_80" in done.stderr and "sm_86" not in done.stderr
 
@@ -127,7 +127,7 @@ def test_colours_reach_a_terminal(m):
         with open(ours, "rb", buffering=0) as terminal:
             return terminal.read(65536)
 
-    nvcc = m.toolkit("12.4", "8.6")
+    nvcc = m.toolkit("12.4", "8.6", any_release=True)
     m.env["TERM"] = "xterm"
     m.write("host.cpp", "#warning in colour\n")
     plain = on_terminal(nvcc, "-c", "host.cpp")

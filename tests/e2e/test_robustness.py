@@ -36,6 +36,7 @@ def wait_for(condition):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_64_cold_calls_of_which_some_are_killed(m, cache, seed):
+    lab.gxx(11)
     generator = random.Random(seed)
     m.default_gcc(12)
     m.set(toolkit_nvcc=m.old_toolkit("11.4", [52, 61, 86], gcc_max=11))

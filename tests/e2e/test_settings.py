@@ -156,7 +156,7 @@ def test_a_word_for_off_is_a_folder_only_if_there_is_one(m):
 
 
 def test_a_string_is_defined_as_in_a_makefile(m):
-    m.toolkit("12.4", "8.6")
+    m.toolkit("12.4", "8.6", any_release=True)
     m.write("nvcc-safe.ini", '[build]\nflags = -DV=\\"1.2\\" -DW="\\"a b\\""\n')
     m.write("v.cpp", "V W\n")
     assert '"1.2" "a b"' in m.builds("-E", "v.cpp").stdout
