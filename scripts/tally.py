@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Sums JUnit reports into one closing line: tally.py REPORT..."""
+"""Sums JUnit reports into the closing lines: tally.py [--skipped=SENTENCE]... REPORT..."""
 
+import argparse
 import sys
 from collections import Counter
 from xml.etree import ElementTree
@@ -13,9 +14,18 @@ def verdict(case: ElementTree.Element) -> str:
 
 
 def main() -> None:
-    counts = Counter(
-        verdict(case) for path in sys.argv[1:] for case in ElementTree.parse(path).iter("testcase")
-    )
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--skipped", action="append", default=[], help="why a report is missing")
+    parser.add_argument("reports", nargs="*")
+    arguments = parser.parse_args()
+    reports = map(ElementTree.parse, arguments.reports)
+    cases = [case for report in reports for case in report.iter("testcase")]
+    counts = Counter(map(verdict, cases))
+    reasons = Counter(skip.get("message") for case in cases for skip in case.iter("skipped"))
+    for reason, count in reasons.most_common():
+        print(f"{count:5} skipped: {reason or 'no reason was given'}")
+    for sentence in arguments.skipped:
+        print(sentence)
     if counts["skipped"]:
         print(f"{counts['skipped']} skipped, for the reasons above, and not counted as passed")
     print(f"{counts['passed']} passed, {counts['failed']} failed")

@@ -1,11 +1,35 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034 # the scripts that source this file use its lists
 # Functions that install and unpack Debian and Ubuntu packages, for the scripts in scripts/.
 
 BUILD_PACKAGES=(gcc g++ meson ninja-build pkg-config python3 libinih-dev libjansson-dev liblz4-dev
     libzstd-dev libminizip-dev zlib1g-dev)
+QUICK_TEST_PACKAGES=(python3-pytest python3-pytest-xdist python3-pexpect binutils ccache cmake make
+    strace time util-linux)
+# redis-tools has the Redis server's program. The package redis-server adds only a link and a
+# service, which it would try to start.
+ALL_TEST_PACKAGES=("${BUILD_PACKAGES[@]}" libcmocka-dev "${QUICK_TEST_PACKAGES[@]}" automake cargo
+    clang clangd-14 dpkg-dev fish gcc-12-locales git librust-cc-dev lld locales mandoc mold
+    musl-tools qmake6 redis-tools scons zsh)
+LAB_PACKAGES=(g++-11 g++-12 clang clangd-19 debian-archive-keyring python3-pip python3-venv)
+WINDOWS_PACKAGES=("${BUILD_PACKAGES[@]}" wine wine64 libwine-dev g++-mingw-w64-x86-64-win32
+    g++-mingw-w64-i686-win32 ccache clang-tools-14 cmake locales python3-pytest
+    debian-archive-keyring)
+CROSS_PACKAGES=("${BUILD_PACKAGES[@]}" debian-archive-keyring g++-aarch64-linux-gnu python3-pip
+    python3-pytest python3-venv qemu-user)
+LINT_PACKAGES=(clang-format-14 clang-tidy-14 shellcheck mypy)
 
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Prints each of the packages that is not installed.
+missing_packages() {
+    local package
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            echo "$package"
+    done
 }
 
 # Installs the packages that are missing. On other distributions it only lists them, because they
@@ -15,11 +39,8 @@ install_packages() {
         echo "This system has no apt-get. If a step fails, install its equivalents of: $*" >&2
         return
     fi
-    local package missing=()
-    for package; do
-        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
-            missing+=("$package")
-    done
+    local missing
+    mapfile -t missing < <(missing_packages "$@")
     ((${#missing[@]})) || return 0
     echo "Installing ${missing[*]}"
     as_root apt-get update -qq
@@ -27,10 +48,26 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# suggest_packages PURPOSE PACKAGE...
+# Prints the command that installs the packages that are missing, and does not run it.
+suggest_packages() {
+    local purpose=$1 missing sudo=
+    shift
+    if ! command -v apt-get >/dev/null; then
+        echo "$purpose this system's equivalents of these Debian packages: $*"
+        return
+    fi
+    mapfile -t missing < <(missing_packages "$@")
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || sudo="sudo "
+    echo "$purpose packages that are not installed. This command installs them:"
+    echo "    ${sudo}apt-get install --no-install-recommends ${missing[*]}"
+}
+
+# build_nvcc_safe DIRECTORY OPTION...
 build_nvcc_safe() {
     local directory=$1
     shift
-    install_packages "${BUILD_PACKAGES[@]}"
     if [[ -f $directory/build.ninja ]]; then
         meson configure "$directory" "$@" >/dev/null
     else
