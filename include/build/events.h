@@ -5,10 +5,11 @@
 #include "os/process.h"
 #include "settings/settings.h"
 
+#define TOOL_EXEC "exec"
 #define TOOL_NVCC "nvcc"
 #define TOOL_HOST_COMPILER "compiler"
 
-/* What a run, or a whole build, has cost that the user could avoid. */
+/* What a build has cost that the user could avoid. */
 typedef struct {
     int64_t ms_for_other_gpus; /* CPU time that gpu.only would have saved, by estimate */
     int64_t waited_ms;         /* for memory, while cores were idle */
@@ -16,14 +17,16 @@ typedef struct {
 } Usage;
 
 void event_start(const Settings *settings, const char *tool, Strings arguments);
-/* The tool has run once, perhaps after a wait. */
-void event_run(const Settings *settings, Outcome outcome, Usage usage);
+void event_wait(const Settings *settings, int64_t milliseconds);
+/* The tool has run once. `is_rerun` says that a lack of memory costs one more run. */
+void event_run(const Settings *settings, Outcome outcome, int64_t ms_for_other_gpus, bool is_rerun);
 void event_retry(const Settings *settings, const char *name, Strings values);
 /* A build system's test that fails, or an output that fails its check, is not `has_failed`. */
 void event_end(const Settings *settings, const char *tool, int status, bool has_failed);
 
 /* The one way in which a step gives messages. Those that build.silence lists are dropped, and the
- * rest are logged. They are printed too, except for the warnings that wait for exec's summary. */
+ * rest are logged. Errors and explanations are printed at once, but the others may wait for exec's
+ * summary. */
 void emit(const Settings *settings, Messages messages, bool explain_failure);
 /* Returns false, so that a caller can write `return emit_error(...)`. */
 bool emit_error(const Settings *settings, MessageCode code, const char *text, const char *fix);

@@ -51,7 +51,6 @@ typedef struct {
 
 typedef struct {
     const char *skipped;   /* why it will not run, or NULL */
-    Trial build;           /* how to build the kernel */
     LIST_OF(int) ordinals; /* of the GPUs to run it on */
 } SmokePlan;
 
@@ -77,7 +76,8 @@ typedef struct {
     LIST_OF(Choice) choices;
 
     const Toolkit *toolkit;
-    const Compiler *host;  /* NULL if the call needs no host compiler */
+    const Compiler *host; /* NULL if the call needs no host compiler */
+    Trial trial; /* how nvcc is given that compiler; the smoke kernel is built in the same way */
     Gencodes gencodes;     /* what this call builds; none for nvcc's default, or if unknown */
     Gencodes gpu_gencodes; /* what the GPUs need, whatever this call asks for */
     bool is_cross;

@@ -27,5 +27,5 @@ Build build_join(void);
 /* For exec itself. */
 bool build_save(Build build, Record variables);
 
-/* Whether exec keeps the warnings for its summary. */
+/* Whether exec keeps warnings and notes for its summary. */
 bool build_has_summary(Build build);

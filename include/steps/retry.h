@@ -1,4 +1,4 @@
-/* Runs a call until it builds, or fails for a cause that no retry removes.
+/* Runs a call until it succeeds, or fails for a cause that no retry removes.
  *
  * The last attempt is the one that counts: its output, its status and its files are the call's. */
 #pragma once

@@ -27,7 +27,7 @@ typedef enum {
     EVENT_START,   /* the tool and, in build.log, its arguments */
     EVENT_WAIT,    /* milliseconds */
     EVENT_RUN,     /* the status, the CPU's milliseconds, those for other GPUs, and the reruns */
-    EVENT_RETRY,   /* its name and its values */
+    EVENT_RETRY,   /* its name and, in build.log, its values */
     EVENT_MESSAGE, /* the code, severity, whether it explains a failure, text, fix and commands */
     EVENT_END,     /* the tool, the status, and FAILED or "-" */
     EVENT_COUNT,
@@ -63,7 +63,11 @@ static bool log_event(const Settings *settings, EventKind kind, Strings fields, 
             PUSH(words, text_printable(word));
         /* No rule finds every secret in a command, so a new log is private. */
         (void)os_create_file(path, "", 0);
-        (void)os_append_file(path, text_format("%s\n", strings_join(words, "\t")));
+        if (!os_append_file(path, text_format("%s\n", strings_join(words, "\t"))) &&
+            kind == EVENT_START)
+            message_print(message_warning(NVS_CANNOT_WRITE,
+                                          text_format("cannot write %s: %s", path, os_error()),
+                                          "give build.log a file in a writable directory"));
     }
     return append(settings->build, text_format("%s\n", line));
 }
@@ -76,11 +80,15 @@ void event_start(const Settings *settings, const char *tool, Strings arguments) 
     (void)log_event(settings, EVENT_START, STRINGS(tool), arguments);
 }
 
-void event_run(const Settings *settings, Outcome outcome, Usage usage) {
-    if (usage.waited_ms > 0)
-        (void)log_event(settings, EVENT_WAIT, STRINGS(number(usage.waited_ms)), (Strings){0});
+void event_wait(const Settings *settings, int64_t milliseconds) {
+    if (milliseconds > 0)
+        (void)log_event(settings, EVENT_WAIT, STRINGS(number(milliseconds)), (Strings){0});
+}
+
+void event_run(const Settings *settings, Outcome outcome, int64_t ms_for_other_gpus,
+               bool is_rerun) {
     Strings fields = STRINGS(number(outcome.code), number(outcome.cpu_ms),
-                             number(usage.ms_for_other_gpus), number(usage.reruns));
+                             number(ms_for_other_gpus), number(is_rerun));
     (void)log_event(settings, EVENT_RUN, fields, (Strings){0});
 }
 

@@ -131,7 +131,9 @@ int command_exec(Invocation invocation) {
     }
     EACH_STRING (directory, STRINGS(environment.directory, query->machine->scratch.path))
         os_sweep_scratch_directories(directory, true);
+    event_start(&query->settings, TOOL_EXEC, command);
     Outcome outcome = run_command(command, environment.variables);
+    event_end(&query->settings, TOOL_EXEC, outcome.code, !outcome_ok(outcome));
 
     ExecLog log = exec_log_read(environment.directory);
     messages_extend(&environment.messages, pytorch_warnings(query, &log, !outcome_ok(outcome)));

@@ -150,7 +150,7 @@ static int report(const Provisioner *provisioner, TestBuild proof, const char *h
 
     Messages messages = smoke_messages(&step->settings, &step->plan, results);
     advise_toolkit_switch(provisioner, step->plan.toolkit, &messages);
-    const char *ccbin = step->plan.smoke.build.ccbin;
+    const char *ccbin = step->plan.trial.ccbin;
     if (proof.overrode_host)
         PUSH(messages,
              message_warning(NVS_SWITCH_NEEDED,

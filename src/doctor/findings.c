@@ -95,7 +95,7 @@ static void examine_compilers(DoctorFindings *found, Machine *machine) {
     if (requested && requested->path && !compiler_at(found->compilers, requested->path))
         PUSH(found->compilers, *requested);
     if (requested && can_compile(found)) {
-        const Compiler *named = compiler_at(found->compilers, found->plan->smoke.build.ccbin);
+        const Compiler *named = compiler_at(found->compilers, found->plan->trial.ccbin);
         found->host = named ? named : compiler_at(found->compilers, requested->path);
     }
 }

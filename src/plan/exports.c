@@ -59,8 +59,8 @@ static Strings nvcc_flags(const Plan *plan) {
     Strings flags = {0};
     if (plan->host && compiler_ccbin(plan->host))
         flags = STRINGS("-ccbin", compiler_ccbin(plan->host));
-    if (plan->smoke.build.overlay)
-        PUSH(flags, text_format("-I%s", plan->smoke.build.overlay));
+    if (plan->trial.overlay)
+        PUSH(flags, text_format("-I%s", plan->trial.overlay));
     if (plan->toolkit->unsearched_runtime)
         PUSH(flags, text_format("-L%s", plan->toolkit->unsearched_runtime));
     strings_extend(&flags, gencodes_flags(plan->gpu_gencodes));

@@ -1,6 +1,6 @@
 #include "plan/plan.h"
 
-#include "steps.h"
+#include "passes.h"
 
 bool plan_ask(Planner *planner, Question question) {
     question.toolkit = planner->plan.toolkit;
@@ -84,8 +84,8 @@ bool plan_target_spec(Planner *planner, bool may_detect, TargetSpec *spec) {
     return true;
 }
 
-/* Returns true if every step that the call needs has finished. */
-static bool run_steps(Planner *planner) {
+/* Returns true if every pass that the call needs has finished. */
+static bool run_passes(Planner *planner) {
     if (!plan_toolkit(planner) || !plan_toolkit_consistency(planner))
         return false;
     if (planner->job->mode == MODE_QUERY || !version_known(planner->plan.toolkit->version))
@@ -110,7 +110,7 @@ Plan plan_call(const Call *call, const Job *job, const Settings *settings, const
     Planner planner = {
         .call = call, .job = job, .settings = settings, .facts = facts, .retries = retries};
     planner.plan.smoke.skipped = "nvcc does not report its version";
-    if (!run_steps(&planner) || messages_have_error(planner.plan.messages))
+    if (!run_passes(&planner) || messages_have_error(planner.plan.messages))
         return planner.plan;
     planner.plan.is_cross = planner.is_cross;
     planner.plan.gencodes = planner.gencodes;

@@ -1,4 +1,4 @@
-/* The working state that the steps of planning share. It is private to src/plan. */
+/* The working state that the passes of planning share. It is private to src/plan. */
 #pragma once
 
 #include "plan/plan.h"

@@ -13,17 +13,17 @@ enum {
 
 static Strings key_for(const Machine *machine, const Plan *plan, const SmokeResult *result) {
     const Driver *driver = machine->facts.driver;
-    const Trial *build = &plan->smoke.build;
+    const Trial *trial = &plan->trial;
     const Gpu *gpu = result->gpu;
     Strings key =
         STRINGS("smoke", gpu->name, arch_text(gpu->arch),
                 text_equal(gpu->uuid, "-") ? text_format("%d", result->ordinal) : gpu->uuid,
                 driver->library, os_file_stamp(driver->library), version_text(driver->cuda),
-                plan->toolkit->fingerprint, build->fingerprint);
+                plan->toolkit->fingerprint, trial->fingerprint);
     /* Only this GPU's gencodes are in the key, so adding another GPU does not repeat its test. */
-    Trial for_this_gpu = *build;
+    Trial for_this_gpu = *trial;
     for_this_gpu.gencodes = (Gencodes){0};
-    EACH (const Gencode, code, build->gencodes)
+    EACH (const Gencode, code, trial->gencodes)
         if (code->kind == IMAGE_MACHINE_CODE && arch_major(code->arch) == arch_major(gpu->arch))
             PUSH(for_this_gpu.gencodes, *code);
     strings_extend(&key, trial_command(plan->toolkit, for_this_gpu));
@@ -73,17 +73,17 @@ SmokeResults smoke_cached_results(Machine *machine, const Plan *plan) {
 
 /* The trial compile has usually just made the object, and then only the link is left. */
 Outcome smoke_build(Machine *machine, const Plan *plan, const char *program) {
-    const Trial *build = &plan->smoke.build;
-    if (!trial_has_object(machine, plan->toolkit, *build)) {
-        Outcome outcome = trial_compile(machine, plan->toolkit, *build);
+    const Trial *trial = &plan->trial;
+    if (!trial_has_object(machine, plan->toolkit, *trial)) {
+        Outcome outcome = trial_compile(machine, plan->toolkit, *trial);
         if (!outcome_ok(outcome))
             return outcome;
     }
-    Strings words = trial_command(plan->toolkit, *build);
+    Strings words = trial_command(plan->toolkit, *trial);
     strings_extend(&words,
                    STRINGS(machine->last_trial_object, toolkit_cxx_library_flag(plan->toolkit)));
     strings_extend(&words, STRINGS("-o", program));
-    return os_run(trial_probe(machine, *build, words, LINK_SECONDS));
+    return os_run(trial_probe(machine, *trial, words, LINK_SECONDS));
 }
 
 static void read_answer(SmokeResult *result, const char *answer) {

@@ -22,7 +22,10 @@ def test_a_repaired_call_logs_its_runs_its_retry_and_its_message(m, front):
     m.set(build_log="calls.log")
     m.write("old.cu", "int f() { return cudaThreadExit(); }\n")
     assert "NVS151" in m.succeeds(*front, NVCC_SAFE, "-c", "old.cu").stderr
-    start, failed, retry, passed, warning, end = events(m)
+    rows = events(m)
+    if front:
+        assert rows.pop(0)[:2] == ["start", "exec"] and rows.pop() == ["end", "exec", "0", "-"]
+    start, failed, retry, passed, warning, end = (row for row in rows if row[0] != "wait")
     assert start == ["start", "nvcc", "-c", "old.cu"] and end == ["end", "nvcc", "0", "-"]
     assert failed[0] == "run" and failed[1] != "0" and passed[:2] == ["run", "0"]
     assert retry[:2] == ["retry", "old-api"] and warning[:2] == ["message", "151"]
@@ -34,3 +37,8 @@ def test_the_log_is_private_and_has_no_secret_and_no_broken_line(m):
     m.builds("-DTOKEN=hunter2", "-DTEXT=a\nb\tc", "-c", "k.cu")
     assert events(m)[0] == ["start", "nvcc", "-DTOKEN=***", "-DTEXT=a?b?c", "-c", "k.cu"]
     assert stat.S_IMODE((m.project / "calls.log").stat().st_mode) == 0o600
+
+
+def test_a_log_that_cannot_be_written_is_reported_and_stops_nothing(m):
+    m.set(build_log="missing/calls.log")
+    assert "missing/calls.log" in m.under_exec("true").stderr

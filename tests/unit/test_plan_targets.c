@@ -145,8 +145,8 @@ TEST(the_smoke_kernel_runs_on_the_gpus_that_the_build_covers) {
     SmokePlan smoke = plan_on(world, "k.cu").plan.smoke;
     assert_int_equal(smoke.ordinals.count, 1);
     assert_int_equal(smoke.ordinals.items[0], 2);
-    assert_string_equal(strings_join(gencodes_names(smoke.build.gencodes), " "),
-                        "sm_80 compute_80");
+    Trial trial = plan_on(world, "k.cu").plan.trial;
+    assert_string_equal(strings_join(gencodes_names(trial.gencodes), " "), "sm_80 compute_80");
     assert_has(plan_on((World){0}, "k.cu").plan.smoke.skipped, "no GPU");
 }
 

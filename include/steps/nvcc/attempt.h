@@ -1,10 +1,10 @@
-/* Runs the real nvcc for a build, and retries it when a failure has a known cause. */
+/* Runs the real nvcc for a step, and retries it when a failure has a known cause. */
 #pragma once
 
 #include "steps/retry.h"
 #include "steps/step.h"
 
-/* Afterwards `*build` is the build of the last attempt. */
+/* Afterwards `*step` is that of the last attempt. */
 RetryResult run_nvcc(const Step **step);
 
 /* Prints nvcc's output between our messages, and returns the outcome to exit with. */

@@ -1,6 +1,6 @@
 /* nvcc's --run, as two calls: one builds, and one runs the program.
  *
- * So a failure of the program is never taken for a failure of the build, its output is not held
+ * So a failure of the program is never taken for a failure of the compile, its output is not held
  * back, and it sees the user's own temporary directory. */
 #pragma once
 

@@ -1,6 +1,6 @@
 /* Rewrites host compiler and linker flags that nvcc would reject. */
+#include "../passes.h"
 #include "../paths/workarounds.h"
-#include "../steps.h"
 #include "args/host_flags.h"
 
 #include <ctype.h>

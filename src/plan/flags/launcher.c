@@ -3,7 +3,7 @@
  * hashes the files that -MD lists, which come from every pass. */
 #include "plan/flags/launcher.h"
 
-#include "../steps.h"
+#include "../passes.h"
 #include "os/system.h"
 #include "plan/host/compilers.h"
 

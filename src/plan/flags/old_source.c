@@ -1,6 +1,6 @@
 /* Retries for a source that was written for an older toolkit or an older C++ library. The table in
  * conf/failures.ini says when each is taken, and with which value. */
-#include "../steps.h"
+#include "../passes.h"
 #include "args/host_flags.h"
 #include "base/old_api.h"
 #include "os/system.h"

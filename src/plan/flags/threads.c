@@ -1,6 +1,6 @@
 /* nvcc builds for one target after another, unless it is given --threads. Each thread runs a step
  * that needs its own memory, so whether the call waits for memory is planned here too. */
-#include "../steps.h"
+#include "../passes.h"
 
 /* A compiler cache would hash the flag, and build tools parse the output of a dry run or a compiler
  * test line by line. nvlink's threads have been known to race. */

@@ -1,5 +1,5 @@
 /* Chooses the host compiler: the requested one if it passes the trial, or the closest that does. */
-#include "../steps.h"
+#include "../passes.h"
 #include "../toolkit/advice.h"
 #include "msvc.h"
 #include "os/system.h"
@@ -81,13 +81,13 @@ static bool use_candidate(Planner *planner, HostCandidate candidate, const char 
         return false;
     planner->host = candidate_edits(planner, candidate);
     planner->plan.host = candidate.compiler;
-    Trial *smoke = &planner->plan.smoke.build;
-    smoke->ccbin = candidate.ccbin;
-    smoke->fingerprint = candidate.compiler->fingerprint;
-    smoke->setup_flags = msvc_setup_flags(planner->plan.toolkit, candidate.compiler);
-    smoke->environment = candidate.compiler->environment;
-    smoke->overlay = candidate.trial ? candidate.trial->overlay : NULL;
-    strings_extend(&smoke->flags, planner->job->platform_flags);
+    Trial *trial = &planner->plan.trial;
+    trial->ccbin = candidate.ccbin;
+    trial->fingerprint = candidate.compiler->fingerprint;
+    trial->setup_flags = msvc_setup_flags(planner->plan.toolkit, candidate.compiler);
+    trial->environment = candidate.compiler->environment;
+    trial->overlay = candidate.trial ? candidate.trial->overlay : NULL;
+    strings_extend(&trial->flags, planner->job->platform_flags);
     plan_choose(planner, TOPIC_HOST_COMPILER, candidate_label(candidate), reason,
                 candidate.compiler == requested ? planner->requested_origin
                                                 : "a search of this machine");
@@ -161,7 +161,7 @@ static bool use_unsupported(Planner *planner, HostCandidate candidate, const cha
             return false;
         PUSH(planner->extras.added, ALLOW_UNSUPPORTED);
     }
-    PUSH(planner->plan.smoke.build.flags, ALLOW_UNSUPPORTED);
+    PUSH(planner->plan.trial.flags, ALLOW_UNSUPPORTED);
     return use_candidate(
         planner, candidate,
         "no supported compiler works, and this unsupported one passes the trial compile");

@@ -1,6 +1,6 @@
 /* The C++ standard of a call. nvcc ignores -std if the host compiler is too old for it, and with no
  * -std each compiler has a default of its own. */
-#include "../steps.h"
+#include "../passes.h"
 #include "base/embedded.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Gives a link the right C++ library. */
-#include "../steps.h"
+#include "../passes.h"
 #include "os/system.h"
 
 #define CMAKE_TEST "CMakeCUDACompilerId"

@@ -1,5 +1,5 @@
 /* The host compiler that the settings or the build name, and whether it builds for this machine. */
-#include "../steps.h"
+#include "../passes.h"
 #include "msvc.h"
 #include "os/system.h"
 

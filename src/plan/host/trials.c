@@ -23,7 +23,7 @@ bool try_candidate(Planner *planner, HostCandidate *candidate, Strings flags) {
                     .flags = flags,
                     .setup_flags = msvc_setup_flags(planner->plan.toolkit, candidate->compiler),
                     .environment = candidate->compiler->environment,
-                    .gencodes = planner->plan.smoke.build.gencodes};
+                    .gencodes = planner->plan.trial.gencodes};
     bool may_fix = !repair_is(planner, KEYWORD_OFF);
     for (;;) {
         candidate->trial = known_trial(planner->facts, wanted);

@@ -1,7 +1,7 @@
 /* Paths that nvcc.exe cannot open. It sees them through the ANSI code page, and it takes the second
  * byte of some double-byte letters for a backslash. An input that has no alias is left to
  * workarounds.c. */
-#include "../steps.h"
+#include "../passes.h"
 #include "args/outputs.h"
 #include "os/system.h"
 #include "workarounds.h"

@@ -1,6 +1,6 @@
 #include "workarounds.h"
 
-#include "../steps.h"
+#include "../passes.h"
 #include "args/outputs.h"
 #include "os/system.h"
 

@@ -1,5 +1,5 @@
 /* Chooses the targets: supplies a missing list, keeps one that works, or repairs it. */
-#include "../steps.h"
+#include "../passes.h"
 #include "device_link.h"
 #include "missing.h"
 #include "unspecified.h"

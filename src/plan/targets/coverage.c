@@ -1,6 +1,6 @@
 /* Checks that the toolkit and the driver support each GPU. An unsupported GPU is an error if it is
  * declared in gpu.targets, and a warning if it was only detected in this machine. */
-#include "../steps.h"
+#include "../passes.h"
 #include "../toolkit/advice.h"
 #include "base/releases.h"
 #include "plan/toolkit/rank.h"
@@ -166,7 +166,7 @@ static const char *choose_smoke_gpus(Planner *planner, const Driver *driver) {
             return text_format("the toolkit and driver do not support %s", gpu->name);
         }
     }
-    smoke->build.gencodes = gencodes_for(used);
+    planner->plan.trial.gencodes = gencodes_for(used);
     return used.count > 0 ? NULL : "the build targets no GPU in this machine";
 }
 

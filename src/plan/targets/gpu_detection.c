@@ -1,6 +1,6 @@
 /* CMake finds the native archs by building a small program that lists this machine's GPUs. If the
  * build is for other GPUs, or there is none, that program is made to list the targets instead. */
-#include "../steps.h"
+#include "../passes.h"
 #include "os/system.h"
 
 typedef struct {

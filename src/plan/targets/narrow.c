@@ -3,7 +3,7 @@
  * The source still sees the whole list in __CUDA_ARCH_LIST__. That macro names Thrust's namespace,
  * and some libraries choose their kernels by it. So a narrowed object has the same kernels as the
  * whole one, and links with any file that the whole one links with. */
-#include "../steps.h"
+#include "../passes.h"
 #include "device_link.h"
 #include "unspecified.h"
 

@@ -1,5 +1,5 @@
 /* The retries that give one file other targets than the rest of the build has. */
-#include "../steps.h"
+#include "../passes.h"
 #include "unspecified.h"
 
 enum {

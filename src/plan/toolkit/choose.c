@@ -1,6 +1,6 @@
 /* Chooses the toolkit. The choice is the same for every call of a build. */
+#include "../passes.h"
 #include "../paths/workarounds.h"
-#include "../steps.h"
 #include "consistency.h"
 #include "plan/toolkit/pytorch.h"
 #include "plan/toolkit/rank.h"

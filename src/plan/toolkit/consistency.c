@@ -1,6 +1,6 @@
 #include "consistency.h"
 
-#include "../steps.h"
+#include "../passes.h"
 #include "base/cuda_libraries.h"
 #include "link_objects.h"
 #include "os/system.h"

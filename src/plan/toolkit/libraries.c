@@ -1,5 +1,5 @@
 /* Adds the flags that let the linker and the loader find the toolkit's libraries. */
-#include "../steps.h"
+#include "../passes.h"
 #include "args/host_flags.h"
 #include "base/cuda_libraries.h"
 #include "os/system.h"

@@ -115,7 +115,7 @@ static const char *prefix_of(const char *program) {
 static Places private_headers(const Step *step) {
     const char *const *old_api = step->machine->facts.old_api_directory;
     Places places = {0};
-    PUSH(places, (Place){step->plan.smoke.build.overlay, "overlay"});
+    PUSH(places, (Place){step->plan.trial.overlay, "overlay"});
     PUSH(places, (Place){old_api ? *old_api : NULL, "old-api"});
     return places;
 }

@@ -270,15 +270,15 @@ static Outcome run_when_admitted(Runner *runner, Demand demand) {
                       STRINGS("-time", runner->time_file));
     }
     Admission admission = admission_wait(&step->machine->cache, demand);
+    event_wait(&step->settings, admission.waited_ms);
     runner->threads = 1 + admission.borrowed_threads;
     if (runner->threads > 1)
         PUSH(edits.added, text_format("--threads=%d", runner->threads));
     Outcome outcome = run_with_edits(runner, edits, &admission);
     admission_end(&admission, outcome);
 
-    event_run(&step->settings, outcome,
-              (Usage){outcome.cpu_ms * step->plan.percent_for_other_gpus / 100, admission.waited_ms,
-                      outcome.was_stopped || demand.is_alone});
+    event_run(&step->settings, outcome, outcome.cpu_ms * step->plan.percent_for_other_gpus / 100,
+              outcome.was_stopped || demand.is_alone);
     return outcome;
 }
 

@@ -13,7 +13,7 @@ bool runs_program_separately(const Step *step) {
  * pastes the program's name into its command without quotes, so we quote it. */
 Outcome run_built_program(const Step *step) {
     const Call *call = &step->call;
-    const Trial *host = &step->plan.smoke.build;
+    const Trial *host = &step->plan.trial;
     const char *program = outputs_of(call, &step->job).items[0];
     if (text_equal(os_path_name(program), program))
         program = os_path_join(".", program);

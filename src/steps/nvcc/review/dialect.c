@@ -38,7 +38,7 @@ static bool is_own_header(const Step *step, const char *file) {
         holds_c_library(os_path_parent(file)))
         return true;
     const char *const *old_api = step->machine->facts.old_api_directory;
-    Strings roots = STRINGS(step->plan.smoke.build.overlay);
+    Strings roots = STRINGS(step->plan.trial.overlay);
     strings_extend(&roots, STRINGS(old_api ? *old_api : NULL));
     strings_extend(&roots, step->plan.toolkit->header_directories);
     const char *real = os_real_path(file);

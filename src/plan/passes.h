@@ -1,4 +1,4 @@
-/* The steps of planning, in their order. A step returns false to stop the plan, because it has
+/* The passes of planning, in their order. A pass returns false to stop the plan, because it has
  * asked for a fact or has refused the call. */
 #pragma once
 
