@@ -98,9 +98,9 @@ def test_it_has_the_notice_of_each_wrap(wheel: Path) -> None:
         assert notices[name] in [original.read_text() for original in originals], name
 
 
-def assert_needs_only_old_glibc(m: Machine, file: Path) -> None:
+def assert_needs_only_old_glibc(m: Machine, file: Path, libraries: set[str]) -> None:
     listing = m.succeeds("readelf", "--dynamic", "--version-info", file).stdout
-    assert set(re.findall(r"\(NEEDED\).*\[(.*)\]", listing)) == {"libc.so.6", "libdl.so.2"}
+    assert set(re.findall(r"\(NEEDED\).*\[(.*)\]", listing)) == libraries
     assert not re.search(r"\((RPATH|RUNPATH)\)", listing)
     assert max((2, int(minor)) for minor in re.findall(r"GLIBC_2\.(\d+)", listing)) <= OLDEST_GLIBC
 
@@ -110,8 +110,8 @@ def test_it_and_its_preload_library_run_on_the_oldest_glibc(m: Machine, wheel: P
     # auditwheel cannot see this library, because it is embedded in the executable.
     m.succeeds(program, "exec", "--", "sh", "-c", 'cp "$LD_PRELOAD" preload.so')
     preload = m.project / "preload.so"
-    assert_needs_only_old_glibc(m, program)
-    assert_needs_only_old_glibc(m, preload)
+    assert_needs_only_old_glibc(m, program, {"libc.so.6", "libdl.so.2"})
+    assert_needs_only_old_glibc(m, preload, {"libdl.so.2"})
 
     root = lab.part("manylinux/gcc/x86_64-conda-linux-gnu/sysroot")
     on_old_glibc = [root / "lib64/ld-linux-x86-64.so.2", "--library-path", root / "lib64"]
