@@ -160,6 +160,8 @@ def test_a_test_for_the_nvtx_library_gets_the_true_answer(m, with_nvtx):
     for compiler in ("gcc -g", "nvcc", "nvcc -x cu"):
         line = f"nvcc --version && {compiler} probe.c -lnvToolsExt || exit 7"
         m.under_exec("sh", "-c", line, status=7)
+    m.write("program.c", '#include "probe.c"\n')
+    assert codes(m.builds("program.c", "-lnvToolsExt")) == ["NVS151"]
 
 
 def test_a_new_call_with_braces_or_null_does_not_select_an_old_overload(m):

@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* A source or an object that has one of these is a real part of a CUDA program. */
-#define SIGNS_OF_USE "nvtx nvToolsExt __global__ __cudaRegisterFunction cudaMalloc"
+/* A source or an object that has one of these is a real part of a project. */
+#define SIGNS_OF_USE "nvtx|nvToolsExt|__global__|__cudaRegisterFunction|cudaMalloc|#include \""
 
 static bool shows_use(const char *path) {
     Buffer bytes;
@@ -16,7 +16,7 @@ static bool shows_use(const char *path) {
         os_read_file(path, SOURCE_BYTE_LIMIT, &bytes) != READ_OK)
         return true;
     const char *start = buffer_text(bytes);
-    EACH_STRING (sign, text_split(SIGNS_OF_USE, " "))
+    EACH_STRING (sign, text_split(SIGNS_OF_USE, "|"))
         for (const char *at = start; at < start + bytes.size; at += strlen(at) + 1)
             if (strstr(at, sign))
                 return true;
