@@ -16,6 +16,9 @@ Stamps stamps_of(Strings paths);
 Strings files_written_since(Stamps before);
 void remove_files_written_since(Stamps before);
 
+/* Whether the path, which may be NULL, can be read or written only once. */
+bool is_pipe(const char *path);
+
 /* Whether the path is "-", /dev/stdout or another name for stdout. */
 bool names_stdout(const char *path);
 

@@ -41,7 +41,7 @@ typedef struct {
     SmokeResults smoke;
 } DoctorFindings;
 
-/* `build` is prepared for a compile. `try_all` compiles with every toolkit and compiler. */
+/* `step` is prepared for a compile. `try_all` compiles with every toolkit and compiler. */
 DoctorFindings *examine(const Step *step, bool try_all);
 
 /* Whether a compile gets as far as nvcc, with a toolkit and a host compiler that work together. */

@@ -38,10 +38,6 @@ Strings with_response_files(Strings arguments) {
     return words;
 }
 
-static bool is_pipe(const char *path) {
-    return path && os_file_kind(path) == FILE_SPECIAL && !text_equal(path, "/dev/null");
-}
-
 static bool names_pipe(const char *word) {
     return is_pipe(*word == '@' ? word + 1 : word) || is_pipe(text_after(word, "-include")) ||
            is_pipe(text_after(word, "-imacros"));

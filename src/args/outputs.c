@@ -41,6 +41,10 @@ const char *stem_of(const char *path) {
     return text_slice(name, strlen(name) - strlen(suffix_of(path)));
 }
 
+bool is_pipe(const char *path) {
+    return path && os_file_kind(path) == FILE_SPECIAL && !text_equal(path, "/dev/null");
+}
+
 bool names_stdout(const char *path) {
     return strings_contain(STRINGS("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"), path);
 }

@@ -24,9 +24,9 @@ Cause review_run(Review review, const Attempt *attempt);
  * and can be run again, so that most checks can wait for its output. */
 Retries review_before_running(Review review, bool can_repeat, Messages *messages);
 
-/* A shared library links with undefined symbols, so nothing else shows that it needed one of these.
- */
-Cause review_dropped_libraries(Strings written, Question inputs, Retries taken);
+/* Call after RETRY_DROP_LIBRARY. A shared library links with undefined symbols, so nothing else
+ * shows that it needed what was dropped. */
+Cause review_dropped_libraries(Strings written, Question inputs);
 /* Whether a link has only one input, and that makes no use of CUDA. A build that tests for a
  * library in this way may go on to use it where no repair reaches, so it must get the true answer.
  */

@@ -55,12 +55,13 @@ static Replan replan(void *context, Retries retries, Attempt *attempt, Messages 
 static Cause review(void *context, const Attempt *attempt, Retries taken) {
     (void)attempt;
     const HostLink *link = context;
+    if (!taken.is_taken[RETRY_DROP_LIBRARY])
+        return (Cause){0};
     return review_dropped_libraries(
         files_written_since(link->output),
         (Question){.toolkit = link->plan.toolkit,
                    .files = link->inputs,
-                   .paths = search_paths_of_linker(with_response_files(link->command))},
-        taken);
+                   .paths = search_paths_of_linker(with_response_files(link->command))});
 }
 
 static bool is_test(const char *output, Strings inputs) {

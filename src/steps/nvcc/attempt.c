@@ -27,7 +27,7 @@ enum {
 
 typedef struct {
     const Step *first, *step;
-    const ProjectSources *sources; /* of the job in `build`, or NULL until they are needed */
+    const ProjectSources *sources; /* of the job in `step`, or NULL until they are needed */
     ChildKind kind;
     int threads;           /* that the last attempt ran with */
     Stamps old_stamps;     /* of each output, from before the last attempt */
@@ -59,18 +59,22 @@ static bool inputs_can_be_read_again(const Call *call) {
         Strings paths = text_split(names_input ? arg->last->text : NULL, ",= @");
         strings_extend(&paths, STRINGS(names_input ? arg->value : NULL));
         EACH_STRING (path, paths)
-            if (os_file_kind(path) == FILE_SPECIAL && !text_equal(path, "/dev/null"))
+            if (is_pipe(path))
                 return false;
     }
     return true;
 }
 
-/* The reader of a pipe would get a second attempt's output too, or would have gone by then. */
-static bool writes_to_a_pipe(const Step *step) {
+static Strings files_to_write(const Step *step) {
     Strings outputs = outputs_of(&step->call, &step->job);
     strings_extend(&outputs, dependency_files_of(&step->call, &step->job));
-    EACH_STRING (path, outputs)
-        if (os_file_kind(path) == FILE_SPECIAL && !text_equal(path, "/dev/null"))
+    return outputs;
+}
+
+/* The reader of a pipe would get a second attempt's output too, or would have gone by then. */
+static bool writes_to_a_pipe(const Step *step) {
+    EACH_STRING (path, files_to_write(step))
+        if (is_pipe(path))
             return true;
     return false;
 }
@@ -219,10 +223,7 @@ static Attempt describe(Runner *runner, Outcome outcome) {
 /* Removes the previous attempt's files, so that a failed call leaves those of only one attempt. */
 static void discard_outputs(Runner *runner) {
     remove_files_written_since(runner->old_stamps);
-    const Step *step = runner->step;
-    Strings outputs = outputs_of(&step->call, &step->job);
-    strings_extend(&outputs, dependency_files_of(&step->call, &step->job));
-    runner->old_stamps = stamps_of(outputs);
+    runner->old_stamps = stamps_of(files_to_write(runner->step));
 }
 
 static Outcome run_with_edits(const Runner *runner, Edits edits, const Admission *admission) {

@@ -90,9 +90,9 @@ static const PtxFunction *first_without_body(Review review, PtxFunctions functio
     return NULL;
 }
 
-/* A function that has a body in `from` and none in `to`, or NULL. With `counts_inputs`, so does
- * one that reads fewer of its parameters there, or no memory. */
-static const PtxFunction *first_lost(PtxFunctions from, PtxFunctions to, bool counts_inputs) {
+/* A function that has a body in `from` and none in `to`, or NULL. So does one that reads fewer of
+ * its parameters there, or no memory. */
+static const PtxFunction *first_lost(PtxFunctions from, PtxFunctions to) {
     Strings names = {0};
     EACH (const PtxFunction, other, to)
         PUSH(names, stable_name(other->name));
@@ -102,10 +102,9 @@ static const PtxFunction *first_lost(PtxFunctions from, PtxFunctions to, bool co
         bool is_lost = function->is_kernel;
         for (size_t i = 0; i < names.count; i++)
             if (text_equal(names.items[i], name))
-                is_lost =
-                    !has_body(&to.items[i]) ||
-                    (counts_inputs && (to.items[i].parameters_read < function->parameters_read ||
-                                       to.items[i].reads_memory < function->reads_memory));
+                is_lost = !has_body(&to.items[i]) ||
+                          to.items[i].parameters_read < function->parameters_read ||
+                          to.items[i].reads_memory < function->reads_memory;
         if (is_lost && has_body(function))
             return function;
     }
@@ -169,8 +168,7 @@ static Arch arch_with_all_code(const Comparison *both, bool keeps_branches) {
             continue;
         last_tried = is_original ? last_tried : *arch;
         if ((is_original || compile_for(both->review, *arch, &functions)) &&
-            !first_lost(both->of_original, functions, true) &&
-            !first_lost(both->of_ours, functions, true))
+            !first_lost(both->of_original, functions) && !first_lost(both->of_ours, functions))
             return *arch;
     }
     return (Arch){0};
@@ -221,7 +219,7 @@ static Cause compare_archs(Comparison both, ArchEffect effect) {
         return (Cause){0}; /* the source was never meant for that arch */
     if (!is_buildable)
         both.of_original = without_stubbed_kernels(&both);
-    const PtxFunction *lost = is_compiled ? first_lost(both.of_original, both.of_ours, true) : NULL;
+    const PtxFunction *lost = is_compiled ? first_lost(both.of_original, both.of_ours) : NULL;
     if (!lost &&
         (!effect.lost_branch || (is_compiled && has_same_code(both.of_original, both.of_ours))))
         return (Cause){0};
@@ -233,13 +231,13 @@ static Cause compare_archs(Comparison both, ArchEffect effect) {
                    "the code at %s is compiled for sm_%d, and nothing takes its place for sm_%d",
                    effect.lost_branch, both.original.sm, both.ours.sm);
     Arch older = is_compiled ? arch_with_all_code(&both, true) : (Arch){0};
-    if (older.sm == 0 && lost && is_compiled)
+    if (older.sm == 0 && lost)
         older = arch_with_all_code(&both, false);
     if (older.sm != 0)
         return use_older_arch(review, older, fault);
 
     /* If the source has other kernels for the newer GPU, it chooses among them when it runs. */
-    if (is_buildable || (is_compiled && first_lost(both.of_ours, both.of_original, true)))
+    if (is_buildable || (is_compiled && first_lost(both.of_ours, both.of_original)))
         return (Cause){0};
     return refusal(NVS_KERNEL_LOST,
                    text_format("%s, and CUDA %s has no virtual arch that keeps it", fault,

@@ -32,9 +32,7 @@ bool may_be_library_test(Strings inputs) {
     return true;
 }
 
-Cause review_dropped_libraries(Strings written, Question inputs, Retries taken) {
-    if (!taken.is_taken[RETRY_DROP_LIBRARY])
-        return (Cause){0};
+Cause review_dropped_libraries(Strings written, Question inputs) {
     /* A shared library may leave its own calls for this link to satisfy. */
     Strings callers = {0};
     strings_extend(&callers, written);

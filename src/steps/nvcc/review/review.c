@@ -20,8 +20,8 @@ static bool defines_kernel(const char *text) {
         return false;
     SourceLines lines = source_lines(text, 0);
     bool has_runtime = false;
-    int parentheses =
-        0; /* a kernel inside them is the argument of a macro, which may make it a string */
+    /* A kernel inside these is the argument of a macro, which may make it a string. */
+    int parentheses = 0;
     EACH (const SourceLine, line, lines) {
         if (*line->code == '#' && strstr(line->code, "__global__"))
             return false; /* the source has its own meaning for the word */
@@ -62,17 +62,22 @@ static Cause check_host_sources(Review review, const Attempt *attempt) {
     return (Cause){0};
 }
 
+static Cause check_dropped_libraries(Review review) {
+    const Step *step = review.step;
+    if (!step->retries.is_taken[RETRY_DROP_LIBRARY])
+        return (Cause){0};
+    return review_dropped_libraries(review.written,
+                                    (Question){.toolkit = step->plan.toolkit,
+                                               .files = call_values(&step->call, ROLE_INPUT),
+                                               .paths = search_paths_of(&step->call)});
+}
+
 Cause review_run(Review review, const Attempt *attempt) {
     const Job *job = &review.step->job;
     if (job->mode <= MODE_PREPROCESS || job->is_compiler_test || job->dry_run ||
         review.step->call.why_unreadable)
         return (Cause){0};
-    Cause cause =
-        review_dropped_libraries(review.written,
-                                 (Question){.toolkit = review.step->plan.toolkit,
-                                            .files = call_values(&review.step->call, ROLE_INPUT),
-                                            .paths = search_paths_of(&review.step->call)},
-                                 review.step->retries);
+    Cause cause = check_dropped_libraries(review);
     cause = cause.name ? cause : check_host_sources(review, attempt);
     cause = cause.name ? cause : check_abi_flags(review);
     cause = cause.name ? cause : check_dialect(review);
