@@ -72,3 +72,6 @@ Job job_of(const Call *call);
 /* Like job_of(), but treats these C or C++ sources as CUDA. */
 Job job_with_cuda_sources(const Call *call, Strings paths);
 const char *mode_name(Mode mode);
+BuildSystem build_system_of(const char *object);
+/* For the call of another tool. `output` may be NULL. */
+bool is_compiler_test(const char *output, Strings inputs);

@@ -1,16 +1,37 @@
-/* Finds the cause of a failed run of nvcc among the stanzas of conf/failures.ini. The search reads
+/* Finds the cause of a failed run among the stanzas of conf/failures.ini. The search reads
  * files only through the attempt's reader, so a test is a few lines of data. */
 #pragma once
 
+#include "args/job.h"
 #include "base/embedded.h"
 #include "diagnose/diagnostics.h"
 #include "machine/machine.h"
-#include "plan/plan.h"
+#include "plan/retries.h"
+#include "toolchain/toolchain.h"
 
-/* One run of nvcc. The members after `can_repeat` are filled only if it failed. */
 typedef struct {
-    const Job *job;
-    const Plan *plan;
+    const char *path;
+    InputKind kind;
+} InputFile;
+
+/* A call of nvcc, a host compiler or a linker, as it is about to run. */
+typedef struct {
+    const Toolchain *toolchain;
+    LIST_OF(InputFile) inputs;
+    bool is_compiler_test;
+    RetryOffers retries;
+    Messages if_failed; /* for a failure that has no known cause */
+
+    /* The rest is only for nvcc, and plan.h describes most of it. */
+    bool is_nvcc, is_single_target;
+    bool has_guessed_targets, has_listed_targets, has_split_definition, uses_launcher;
+    const char *chosen_targets;
+    int lowest_sm; /* 0 for nvcc's default */
+} ToolCall;
+
+/* One run of that call. The members after `can_repeat` are filled only if it failed. */
+typedef struct {
+    ToolCall call;
     Outcome outcome;
     const char *diagnostics; /* what it printed, without colours */
     Machine *machine;        /* is asked only for the advice in a note */

@@ -1,12 +1,12 @@
-/* What doctor finds out: an ordinary compile's plan, and the facts too slow for a compile. */
+/* What doctor finds out: the build's toolchain, and the facts too slow for a compile. */
 #pragma once
 
+#include "build/setup.h"
 #include "doctor/compatibility.h"
 #include "doctor/properties.h"
 #include "doctor/pytorch.h"
 #include "doctor/toolkit_files.h"
 #include "proof/smoke.h"
-#include "steps/step.h"
 
 typedef struct {
     const Toolkit *toolkit;
@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     const Settings *settings;
-    const Plan *plan;
+    const Toolchain *toolchain;
+    const Decisions *decisions;
     Messages messages; /* those that the compile would print */
 
     const Driver *driver;
@@ -24,7 +25,7 @@ typedef struct {
     LIST_OF(Properties) properties; /* one for each GPU */
 
     LIST_OF(FoundToolkit) toolkits;
-    const FoundToolkit *chosen;   /* NULL if the plan has no toolkit */
+    const FoundToolkit *chosen;   /* NULL if no toolkit was chosen */
     const char *how_to_reinstall; /* the chosen one */
     Compilers compilers;
     const Compiler *host; /* the chosen one among them, or NULL */
@@ -41,11 +42,12 @@ typedef struct {
     SmokeResults smoke;
 } DoctorFindings;
 
-/* `step` is prepared for a compile. `try_all` compiles with every toolkit and compiler. */
-DoctorFindings *examine(const Step *step, bool try_all);
+/* `try_all` compiles with every toolkit and compiler. */
+DoctorFindings *examine(const Setup *setup, bool try_all);
 
 /* Whether a compile gets as far as nvcc, with a toolkit and a host compiler that work together. */
 static inline bool can_compile(const DoctorFindings *found) {
     return found->chosen && version_known(found->chosen->toolkit->version) &&
-           !messages_have_error(found->plan->messages) && found->plan->if_failed.count == 0;
+           !messages_have_error(found->decisions->messages) &&
+           found->decisions->if_failed.count == 0;
 }

@@ -1,7 +1,7 @@
 /* Whether the active environment's PyTorch runs on the GPU targets, and can build extensions. */
 #pragma once
 
-#include "steps/step.h"
+#include "build/setup.h"
 
 typedef struct {
     const Python *python;
@@ -11,4 +11,4 @@ typedef struct {
 } PyTorchFindings;
 
 /* NULL if there is no PyTorch. */
-const PyTorchFindings *examine_pytorch(const Step *step, const Python *python);
+const PyTorchFindings *examine_pytorch(const Setup *setup, const Python *python);

@@ -1,7 +1,7 @@
 /* The environment in which `exec` runs its command. */
 #pragma once
 
-#include "steps/step.h"
+#include "build/setup.h"
 
 typedef struct {
     const char *directory; /* this exec's own; NULL if none could be made */
@@ -10,8 +10,7 @@ typedef struct {
     Messages messages;
 } ExecEnvironment;
 
-/* `query` is a plan of `nvcc --version`, which has chosen the toolkit and nothing else. */
-ExecEnvironment exec_environment(const Step *query, Strings options, Strings command,
+ExecEnvironment exec_environment(const Setup *setup, Strings options, Strings command,
                                  bool is_interactive);
 
 /* The nvcc that the environment names for builds to use, or NULL. */

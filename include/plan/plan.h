@@ -1,37 +1,12 @@
-/* Planning: a pure function from a call, the settings and the facts to what will be run.
- *
- * Facts cost time, so the planner starts with none. When it needs one it returns a question; the
- * caller finds the answer and plans again. */
+/* Planning: a pure function from a call, the settings and the facts to what will be run. It chooses
+ * the toolchain, and then the edits that the call needs for that toolchain. */
 #pragma once
 
 #include "args/host_flags.h"
 #include "args/rewrite.h"
-#include "facts/facts.h"
 #include "plan/retries.h"
-#include "settings/settings.h"
-
-typedef enum {
-    TOPIC_MODE,
-    TOPIC_TOOLKIT,
-    TOPIC_GPUS,
-    TOPIC_DRIVER,
-    TOPIC_HOST_COMPILER,
-    TOPIC_OVERLAY,
-    TOPIC_TARGETS,
-    TOPIC_LIBRARIES,
-    TOPIC_THREADS,
-    TOPIC_FLAGS,
-    TOPIC_LAUNCHER,
-    TOPIC_TEMP,
-    TOPIC_CACHE,
-    TOPIC_SMOKE_KERNEL,
-} Topic;
-
-/* A decision, as `explain` shows it. */
-typedef struct {
-    Topic topic;
-    const char *value, *reason, *origin;
-} Choice;
+#include "toolchain/decisions.h"
+#include "toolchain/toolchain.h"
 
 /* Files that nvcc must see under other names, and how to restore their real names. */
 typedef struct {
@@ -50,11 +25,6 @@ typedef struct {
 } PathWorkarounds;
 
 typedef struct {
-    const char *skipped;   /* why it will not run, or NULL */
-    LIST_OF(int) ordinals; /* of the GPUs to run it on */
-} SmokePlan;
-
-typedef struct {
     int steps;          /* the steps of nvcc that could run at once */
     int own_threads;    /* the call's --threads: 1 if it has none, and 0 for one on each core */
     bool borrows_cores; /* it gets a thread for each step, as far as cores are idle */
@@ -70,24 +40,14 @@ typedef struct {
 } ArchSubstitution;
 
 typedef struct {
-    Question question;  /* unless this is ASK_NOTHING, the rest of the plan is incomplete */
-    Messages messages;  /* if any is an error, the call is refused */
-    Messages if_failed; /* printed after nvcc's output if nvcc fails */
-    LIST_OF(Choice) choices;
+    Decisions decisions;
+    Toolchain toolchain;
 
-    const Toolkit *toolkit;
-    const Compiler *host; /* NULL if the call needs no host compiler */
-    Trial trial; /* how nvcc is given that compiler; the smoke kernel is built in the same way */
-    Gencodes gencodes;     /* what this call builds; none for nvcc's default, or if unknown */
-    Gencodes gpu_gencodes; /* what the GPUs need, whatever this call asks for */
-    bool is_cross;
+    Gencodes gencodes; /* what this call builds; none for nvcc's default, or if unknown */
     /* The targets, such as "sm_86", if we chose them in place of nvcc's default; or NULL. */
     const char *chosen_targets;
     ArchSubstitution substitution;
-    Archs arch_list; /* what the source sees in __CUDA_ARCH_LIST__ */
-    /* The C++ standard of this call, and the one that the build's other files get. NULL if unknown.
-     */
-    const char *dialect, *build_dialect;
+    Archs arch_list;           /* what the source sees in __CUDA_ARCH_LIST__ */
     AbiFlags abi_flags;        /* those that reach the host compiler */
     bool has_guessed_targets;  /* no GPU was found or named, and the build names none */
     bool has_listed_targets;   /* the build names its targets, and some of those are kept */
@@ -99,11 +59,7 @@ typedef struct {
     const Edits *extra_link; /* a second link, shown only if both runs succeed; or NULL */
     ResourcePlan resources;
     PathWorkarounds workarounds;
-    SmokePlan smoke;
 } Plan;
 
 Plan plan_call(const Call *call, const Job *job, const Settings *settings, const Facts *facts,
                Retries retries);
-
-/* The result's value is NULL if the plan made no choice on this topic. */
-Choice plan_choice(const Plan *plan, Topic topic);

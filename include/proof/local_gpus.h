@@ -2,8 +2,8 @@
 #pragma once
 
 #include "machine/machine.h"
-#include "plan/targets/spec.h"
 #include "proof/judge.h"
+#include "toolchain/target_spec.h"
 
 /* The targets and the driver, as a build would choose them. */
 TargetSpec find_target_spec(Machine *machine, bool may_detect);

@@ -1,8 +1,8 @@
-/* The smoke test: build kernels/smoke.cu with the plan's choices, and run it on each GPU. */
+/* The smoke test: build kernels/smoke.cu with the toolchain's choices, and run it on each GPU. */
 #pragma once
 
 #include "machine/machine.h"
-#include "plan/plan.h"
+#include "toolchain/toolchain.h"
 
 typedef enum {
     SMOKE_NOT_RUN,
@@ -20,17 +20,17 @@ typedef struct {
 
 typedef LIST_OF(SmokeResult) SmokeResults;
 
-/* The cached results for the plan's GPUs. */
-SmokeResults smoke_cached_results(Machine *machine, const Plan *plan);
+/* The cached results for the toolchain's GPUs. */
+SmokeResults smoke_cached_results(Machine *machine, const Toolchain *toolchain);
 
-/* The results for the plan's GPUs, after running the kernel on each that has none cached. */
-SmokeResults smoke_prove(Machine *machine, const Plan *plan);
+/* The results for the toolchain's GPUs, after running the kernel on each that has none cached. */
+SmokeResults smoke_prove(Machine *machine, const Toolchain *toolchain);
 
 /* Whether smoke_prove() would have to run the kernel. */
-bool smoke_is_due(Machine *machine, const Plan *plan);
+bool smoke_is_due(Machine *machine, const Toolchain *toolchain);
 
 /* Builds the kernel's program without running it. */
-Outcome smoke_build(Machine *machine, const Plan *plan, const char *program);
+Outcome smoke_build(Machine *machine, const Toolchain *toolchain, const char *program);
 
 /* The messages that a build prints for these results. */
-Messages smoke_messages(const Settings *settings, const Plan *plan, SmokeResults results);
+Messages smoke_messages(const Settings *settings, const Toolchain *toolchain, SmokeResults results);

@@ -4,8 +4,8 @@
  * one, it names the toolkit. The caller tries that toolkit and plans again. */
 #pragma once
 
-#include "plan/targets/spec.h"
 #include "provision/package_table.h"
+#include "toolchain/target_spec.h"
 
 /* A compile and link with an installed toolkit, and the host compiler that a build would use. */
 typedef struct {

@@ -10,9 +10,6 @@ Messages check_host_link(const Settings *settings, const char *output, Strings a
 /* Under exec, notes the toolkit of the objects and libraries that nvcc wrote, for later links. */
 void note_nvcc_outputs(const Step *step, Strings written);
 
-/* Plans the checks of a file that was linked without nvcc. The objects show which kernels came from
- * the project, and which from archives. */
-const Step *prepare_linked_file(Build build, const char *output, Strings objects);
-
-/* Verifies that file as after a link of our own, and returns the exit status. */
-int verify_linked_file(const Step *step);
+/* Verifies a file that was linked without nvcc, and returns the exit status. The objects show which
+ * kernels came from the project, and which from archives. */
+int verify_linked_file(const Setup *setup, const char *output, Strings objects);

@@ -11,12 +11,12 @@ typedef enum {
     REPLAN_REFUSED,
 } Replan;
 
-/* The loop reaches nvcc and the planner only through these, so that a test can replace both. */
+/* The loop reaches the tool and its plan only through these, so that a test can replace both. */
 typedef struct {
     void *context;
     /* Discards the previous attempt's files, and runs the latest plan. */
     Attempt (*run)(void *context);
-    /* Plans again. It points the attempt at the new plan, and adds that plan's new messages. */
+    /* Plans again. It updates the attempt's call, and adds that plan's new messages. */
     Replan (*replan)(void *context, Retries retries, Attempt *attempt, Messages *messages);
     /* Examines a run that has succeeded. Its cause, if any, has a retry or else an error. May be
      * NULL. */
@@ -27,11 +27,12 @@ typedef struct {
 
 typedef struct {
     Attempt attempt;
-    Messages before, after; /* our messages, to print before and after nvcc's output */
+    Messages before, after; /* our messages, to print before and after the tool's output */
     bool is_refused;        /* the tool succeeded, but the caller must remove what it wrote */
 } RetryResult;
 
 RetryResult run_with_retries(RetrySteps steps);
 
-/* Whether nvcc reported a failure or was killed for memory, and no signal has interrupted us. */
+/* Whether the tool reported a failure or was killed for memory, and no signal has interrupted us.
+ */
 bool ended_in_error(Outcome outcome);

@@ -1,7 +1,7 @@
 /* build.run: runs the program that a call has linked. */
 #pragma once
 
-#include "steps/step.h"
+#include "steps/verify_outputs.h"
 
-/* `outputs` are the files that the call wrote. Returns the status to exit with. */
-int run_linked_program(const Step *step, Strings outputs);
+/* Returns the status to exit with. */
+int run_linked_program(Machine *machine, Outputs outputs);

@@ -100,16 +100,23 @@ static bool has_components(Strings components, const char *const *patterns, size
 }
 
 /* An identity match wins, because CMake's ABI test is in a feature test's kind of directory. */
-static void note_compiler_test(const Call *call, Job *job, const char *path) {
+static void note_compiler_test(FileReader read_file, Job *job, const char *path) {
     Strings components = text_split(text_starts_with(path, "./") ? path + 2 : path, "/\\");
     for (size_t i = 0;
          i < COUNT_OF(compiler_test_files) && job->compiler_test != COMPILER_TEST_IDENTITY; i++) {
         const char *marker_file = compiler_test_files[i].marker_file;
         size_t starts = marker_file ? 1 : components.count;
         if (has_components(components, compiler_test_files[i].components, starts) &&
-            (!marker_file || call->read_file(marker_file, 0, &(Buffer){0}) != READ_FAILED))
+            (!marker_file || read_file(marker_file, 0, &(Buffer){0}) != READ_FAILED))
             job->compiler_test = compiler_test_files[i].compiler_test;
     }
+}
+
+bool is_compiler_test(const char *output, Strings inputs) {
+    Job job = {0};
+    EACH_STRING (path, STRINGS(inputs.count > 0 ? inputs.items[0] : "", output))
+        note_compiler_test(os_read_file, &job, path);
+    return job.compiler_test != COMPILER_TEST_NONE;
 }
 
 static void add_input(const Call *call, Job *job, Input input) {
@@ -123,7 +130,7 @@ static void add_input(const Call *call, Job *job, Input input) {
     if (input.kind == INPUT_OBJECT || input.kind == INPUT_KERNEL_IMAGE)
         PUSH(job->link_inputs, path);
     if (job->link_inputs.count <= 1 || input.kind != INPUT_OBJECT) /* tests link few objects */
-        note_compiler_test(call, job, path);
+        note_compiler_test(call->read_file, job, path);
 }
 
 static Mode mode_of(const Arg *const last[ROLE_COUNT]) {
@@ -135,14 +142,16 @@ static Mode mode_of(const Arg *const last[ROLE_COUNT]) {
     return MODE_LINK;
 }
 
-static BuildSystem built_by(const Job *job) {
-    const char *object = job->output && job->has_cuda_source ? job->output : "";
-    object = job->link_inputs.count > 0 ? job->link_inputs.items[0] : object;
-    if (job->is_compiler_test)
-        return BUILT_BY_UNKNOWN;
+BuildSystem build_system_of(const char *object) {
     if (strstr(object, "CMakeFiles"))
         return BUILT_BY_CMAKE;
     return strstr(object, ".p/") ? BUILT_BY_MESON : BUILT_BY_UNKNOWN;
+}
+
+static BuildSystem built_by(const Job *job) {
+    const char *object = job->output && job->has_cuda_source ? job->output : "";
+    object = job->link_inputs.count > 0 ? job->link_inputs.items[0] : object;
+    return job->is_compiler_test ? BUILT_BY_UNKNOWN : build_system_of(object);
 }
 
 static const char *output_directory(const char *output, const Arg *option) {
@@ -171,7 +180,7 @@ Job job_with_cuda_sources(const Call *call, Strings paths) {
         job.output = text_format("%s%s", job.output, call->traits->program_suffix);
     job.output_directory = output_directory(job.output, last[ROLE_OUTPUT_DIRECTORY]);
     if (job.output)
-        note_compiler_test(call, &job, job.output);
+        note_compiler_test(call->read_file, &job, job.output);
     job.is_compiler_test = job.compiler_test != COMPILER_TEST_NONE;
     job.built_by = built_by(&job);
     job.dry_run = last[ROLE_DRY_RUN] != NULL;

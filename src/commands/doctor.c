@@ -45,13 +45,13 @@ int command_doctor(Invocation invocation) {
                             machine_driver(&machine));
     }
 
-    const Step *step =
-        step_ordinary(invocation.build, NULL, invocation.setting_flags, FRESH_ALWAYS);
-    if (step->is_bad_input) {
-        messages_print(step->messages);
+    const Setup *setup =
+        setup_toolchain(setup_open(invocation.build, invocation.setting_flags), NULL, FRESH_ALWAYS);
+    if (setup->is_bad_input) {
+        messages_print(setup->messages);
         return EXIT_BAD_INPUT;
     }
-    const DoctorFindings *found = examine(step, try_all);
+    const DoctorFindings *found = examine(setup, try_all);
     const Diagnosis *diagnosis = diagnose(found);
     (as_json ? report_as_json : report_on_screen)(found, diagnosis);
     return finish_output(diagnosis->first_broken ? EXIT_REFUSED : 0);

@@ -1,6 +1,7 @@
 /* nvcc-safe env: prints the choices as variables, for tools that do not call nvcc-safe. */
 #include "commands/commands.h"
 
+#include "build/setup.h"
 #include "commands/options.h"
 #include "diagnose/advice.h"
 #include "exec/standard_layout.h"
@@ -8,10 +9,9 @@
 #include "machine/python.h"
 #include "os/console.h"
 #include "os/system.h"
-#include "plan/exports.h"
 #include "report/output.h"
 #include "report/shells.h"
-#include "steps/step.h"
+#include "toolchain/exports.h"
 
 #include <stdio.h>
 
@@ -49,23 +49,24 @@ int command_env(Invocation invocation) {
         return usage_error("env", text_format("--shell takes %s, and not '%s'",
                                               strings_phrase(shell_names(), "or"), name));
     const Python *python = option_value(invocation, "--no-pytorch") ? NULL : find_active_python();
-    const Step *step =
-        step_ordinary(invocation.build, python, invocation.setting_flags, FRESH_FOR_ADVICE);
-    Messages messages = step->messages;
+    const Setup *setup = setup_toolchain(setup_open(invocation.build, invocation.setting_flags),
+                                         python, FRESH_FOR_ADVICE);
+    Messages messages = setup->messages;
     messages_extend(&messages, python_warnings(python));
-    PyTorchMismatch mismatch = find_pytorch_mismatch(*step->machine, step->plan.toolkit, python);
+    PyTorchMismatch mismatch =
+        find_pytorch_mismatch(*setup->machine, setup->toolchain.toolkit, python);
     if (mismatch.warning.text)
         PUSH(messages, mismatch.warning);
-    messages_print(messages_to_print(step, messages));
-    if (step_refusal(step))
-        return step_refusal(step);
+    messages_print(messages_due(setup->machine, messages));
+    if (setup_refusal(setup))
+        return setup_refusal(setup);
     /* A compile prints these when nvcc fails, but the tool will run nvcc without us. */
-    messages_print(step->plan.if_failed);
+    messages_print(setup->decisions.if_failed);
 
     /* No tool can link with NVIDIA's wheels as they are laid out. */
-    const Toolkit *toolkit = step->plan.toolkit;
+    const Toolkit *toolkit = setup->toolchain.toolkit;
     const char *root = is_from_wheels(toolkit) ? root_with_standard_layout(toolkit) : NULL;
     Variables variables =
-        plan_exports(&step->plan, root, cuda_pytorch(python), shell->word, os_variable);
+        toolchain_exports(&setup->toolchain, root, cuda_pytorch(python), shell->word, os_variable);
     return as_json ? print_json(variables) : print_script(shell, variables);
 }

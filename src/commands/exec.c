@@ -88,20 +88,20 @@ static const char *report_text(Strings command, Outcome outcome, const char *roo
 }
 
 /* With no toolkit at all the command still runs, since it may need none, or install one. */
-static bool stops_build(const Step *query) {
-    EACH (const Message, message, query->messages)
+static bool stops_build(const Setup *setup) {
+    EACH (const Message, message, setup->messages)
         if (message->severity == SEVERITY_ERROR && message->code != NVS_NO_TOOLKIT)
             return true;
     return false;
 }
 
-static const Step *choose_toolkit(Build build, const Python *python, Strings setting_flags) {
-    const Step *query = step_query(build, python, setting_flags, FRESH_FOR_REFUSAL);
-    if (query->settings.values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE ||
+static const Setup *choose_toolkit(Build build, const Python *python, Strings setting_flags) {
+    const Setup *setup = setup_toolkit(setup_open(build, setting_flags), python, FRESH_FOR_REFUSAL);
+    if (setup->settings.values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE ||
         !nvcc_in_variables())
-        return query;
+        return setup;
     build.nvcc = nvcc_in_variables();
-    return step_query(build, python, setting_flags, FRESH_FOR_REFUSAL);
+    return setup_toolkit(setup_open(build, setting_flags), python, FRESH_FOR_REFUSAL);
 }
 
 int command_exec(Invocation invocation) {
@@ -111,11 +111,11 @@ int command_exec(Invocation invocation) {
         return usage_error("exec", "exec needs a command");
     if (option_value(invocation, "--only-my-gpu"))
         PUSH(invocation.setting_flags, "--safe-gpu-only=on");
-    const Step *query =
+    const Setup *setup =
         choose_toolkit(invocation.build, find_python_of_command(command), invocation.setting_flags);
-    if (stops_build(query)) {
-        messages_print(query->messages);
-        return step_refusal(query);
+    if (stops_build(setup)) {
+        messages_print(setup->messages);
+        return setup_refusal(setup);
     }
     /* A bad path should not come to light only after an hour of building. */
     if (report && !write_report(report, ""))
@@ -123,24 +123,24 @@ int command_exec(Invocation invocation) {
 
     bool is_interactive = is_interactive_shell(command);
     ExecEnvironment environment =
-        exec_environment(query, invocation.setting_flags, command, is_interactive);
+        exec_environment(setup, invocation.setting_flags, command, is_interactive);
     if (!environment.directory) {
         (void)report_error(NVS_NO_TEMP, "exec has no temporary directory for its files",
                            NO_TEMP_FIX);
         return EXIT_REFUSED;
     }
-    EACH_STRING (directory, STRINGS(environment.directory, query->machine->scratch.path))
+    EACH_STRING (directory, STRINGS(environment.directory, setup->machine->scratch.path))
         os_sweep_scratch_directories(directory, true);
-    event_start(&query->settings, TOOL_EXEC, command);
+    event_start(&setup->settings, TOOL_EXEC, command);
     Outcome outcome = run_command(command, environment.variables);
-    event_end(&query->settings, TOOL_EXEC, outcome.code, !outcome_ok(outcome));
+    event_end(&setup->settings, TOOL_EXEC, outcome.code, !outcome_ok(outcome));
 
     ExecLog log = exec_log_read(environment.directory);
-    messages_extend(&environment.messages, pytorch_warnings(query, &log, !outcome_ok(outcome)));
+    messages_extend(&environment.messages, pytorch_warnings(setup, &log, !outcome_ok(outcome)));
     /* An inner exec passes its log on, so the outer one draws the conclusions. */
     if (!build_has_summary(invocation.build))
         messages_extend(&environment.messages, usage_notes(log.usage, outcome.cpu_ms));
-    Messages own = messages_not_silenced(&query->settings, environment.messages);
+    Messages own = messages_not_silenced(&setup->settings, environment.messages);
     EACH (const Message, message, own)
         if (log.calls > 0 || !environment.root)
             PUSH(log.messages, (LoggedMessage){*message, .count = 1});

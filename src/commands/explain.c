@@ -40,8 +40,8 @@ typedef struct {
 } Explanation;
 
 static void explain_smoke(const Step *step, Explanation *explanation) {
-    const char *skipped = step->plan.smoke.skipped;
-    SmokeResults results = smoke_cached_results(step->machine, &step->plan);
+    const char *skipped = step->plan.toolchain.smoke.skipped;
+    SmokeResults results = smoke_cached_results(step->machine, &step->plan.toolchain);
     Strings parts = {0};
     EACH (const SmokeResult, result, results)
         PUSH(parts,
@@ -53,7 +53,8 @@ static void explain_smoke(const Step *step, Explanation *explanation) {
          (Choice){TOPIC_SMOKE_KERNEL, skipped ? "skipped" : strings_join(parts, "; "),
                   skipped ? skipped : "it runs once for each GPU, driver, toolkit and compiler",
                   step->settings.values[SETTING_SMOKE_MODE].origin});
-    messages_extend(&explanation->messages, smoke_messages(&step->settings, &step->plan, results));
+    messages_extend(&explanation->messages,
+                    smoke_messages(&step->settings, &step->plan.toolchain, results));
 }
 
 static void explain_setting(const Step *step, Explanation *explanation, SettingId id, Topic topic) {
@@ -71,7 +72,7 @@ static Explanation explain(const Step *step) {
         return explanation;
     PUSH(explanation.choices, (Choice){TOPIC_MODE, mode_name(step->job.mode),
                                        "determined by the nvcc options", "the build"});
-    EACH (const Choice, choice, step->plan.choices)
+    EACH (const Choice, choice, step->plan.decisions.choices)
         PUSH(explanation.choices, *choice);
     explain_setting(step, &explanation, SETTING_BUILD_FLAGS, TOPIC_FLAGS);
     explain_setting(step, &explanation, SETTING_BUILD_LAUNCHER, TOPIC_LAUNCHER);
@@ -121,7 +122,7 @@ static void print_text(const Step *step, Explanation explanation) {
         printf("profiles: %s\n", strings_join(step->settings.profiles, ", "));
     (void)fflush(stdout);
     messages_print(explanation.messages);
-    messages_print(step->plan.if_failed);
+    messages_print(step->plan.decisions.if_failed);
 }
 
 static void print_json(const Step *step, Explanation explanation) {
@@ -149,7 +150,7 @@ static void print_json(const Step *step, Explanation explanation) {
                          "settings", settings,                                  //
                          "profiles", json_of_strings(step->settings.profiles),  //
                          "messages", json_of_messages(explanation.messages),    //
-                         "messages_if_failed", json_of_messages(step->plan.if_failed)));
+                         "messages_if_failed", json_of_messages(step->plan.decisions.if_failed)));
 }
 
 int command_explain(Invocation invocation) {

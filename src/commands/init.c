@@ -82,15 +82,16 @@ static bool read_request(Invocation invocation, Request *request) {
 
 /* Returns the status to exit with, or 0. */
 static int add_plan(Build build, const Request *request, Placeholders *placeholders) {
-    const Step *step = step_ordinary(build, NULL, request->setting_flags, FRESH_FOR_ADVICE);
+    const Setup *setup =
+        setup_toolchain(setup_open(build, request->setting_flags), NULL, FRESH_FOR_ADVICE);
     Messages messages = {0};
-    messages_extend(&messages, step->messages);
+    messages_extend(&messages, setup->messages);
     if (!messages_have_error(messages))
-        messages_extend(&messages, toolkit_placeholders(step->plan.toolkit, placeholders));
+        messages_extend(&messages, toolkit_placeholders(setup->toolchain.toolkit, placeholders));
     if (!messages_have_error(messages) && request->need == NEED_CHOICES)
-        messages_extend(&messages, choice_placeholders(step, placeholders));
+        messages_extend(&messages, choice_placeholders(setup, placeholders));
     messages_print(messages);
-    return step->is_bad_input ? EXIT_BAD_INPUT : messages_have_error(messages) ? EXIT_REFUSED : 0;
+    return setup->is_bad_input ? EXIT_BAD_INPUT : messages_have_error(messages) ? EXIT_REFUSED : 0;
 }
 
 static bool compose(PlannedFile *planned, Placeholders placeholders, bool may_overwrite) {

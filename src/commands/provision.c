@@ -3,13 +3,13 @@
 
 #include "commands/options.h"
 #include "os/console.h"
-#include "plan/toolkit/rank.h"
 #include "proof/smoke.h"
 #include "provision/install.h"
 #include "provision/libraries.h"
 #include "provision/manual_install.h"
 #include "provision/store.h"
 #include "report/output.h"
+#include "toolchain/rank.h"
 
 #include <stdio.h>
 
@@ -114,7 +114,8 @@ static const char *ask_consent(void) {
 }
 
 static const char *choice_text(const Plan *plan, Topic topic) {
-    return plan_choice(plan, topic).value ? plan_choice(plan, topic).value : "unknown";
+    return choice_on(&plan->decisions, topic).value ? choice_on(&plan->decisions, topic).value
+                                                    : "unknown";
 }
 
 static void advise_toolkit_switch(const Provisioner *provisioner, const Toolkit *proved,
@@ -136,21 +137,21 @@ static void advise_toolkit_switch(const Provisioner *provisioner, const Toolkit 
 /* If the kernel builds but fails to run, the driver is the likely cause, so the install is kept. */
 static int report(const Provisioner *provisioner, TestBuild proof, const char *headline) {
     const Step *step = proof.step;
-    SmokeResults results = smoke_prove(step->machine, &step->plan);
+    SmokeResults results = smoke_prove(step->machine, &step->plan.toolchain);
     printf("%s A test program compiles and links.\n", headline);
     printf("  toolkit: %s\n", choice_text(&step->plan, TOPIC_TOOLKIT));
     printf("  host compiler: %s\n", choice_text(&step->plan, TOPIC_HOST_COMPILER));
     printf("  gpus: %s\n", choice_text(&step->plan, TOPIC_GPUS));
-    if (step->plan.smoke.skipped)
-        printf("  smoke kernel: skipped, since %s\n", step->plan.smoke.skipped);
+    if (step->plan.toolchain.smoke.skipped)
+        printf("  smoke kernel: skipped, since %s\n", step->plan.toolchain.smoke.skipped);
     EACH (const SmokeResult, result, results)
         if (result->verdict == SMOKE_PASSED)
             printf("  smoke kernel: passed on GPU %d, %s\n", result->ordinal, result->gpu->name);
     (void)fflush(stdout);
 
-    Messages messages = smoke_messages(&step->settings, &step->plan, results);
-    advise_toolkit_switch(provisioner, step->plan.toolkit, &messages);
-    const char *ccbin = step->plan.trial.ccbin;
+    Messages messages = smoke_messages(&step->settings, &step->plan.toolchain, results);
+    advise_toolkit_switch(provisioner, step->plan.toolchain.toolkit, &messages);
+    const char *ccbin = step->plan.toolchain.trial.ccbin;
     if (proof.overrode_host)
         PUSH(messages,
              message_warning(NVS_SWITCH_NEEDED,

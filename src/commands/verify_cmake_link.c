@@ -7,10 +7,10 @@
 int command_linked(Invocation invocation) {
     if (invocation.operands.count == 0)
         return 0;
-    const Step *step = prepare_linked_file(invocation.build, invocation.operands.items[0],
-                                           strings_after(invocation.operands, 1));
-    if (!step_refusal(step))
-        return verify_linked_file(step);
-    emit(&step->settings, step->messages, false);
-    return step_refusal(step);
+    Strings objects = strings_after(invocation.operands, 1);
+    const Setup *setup = setup_link(setup_open(invocation.build, (Strings){0}), objects);
+    if (!setup_refusal(setup))
+        return verify_linked_file(setup, invocation.operands.items[0], objects);
+    emit(&setup->settings, setup->messages, false);
+    return setup_refusal(setup);
 }

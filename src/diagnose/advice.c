@@ -5,8 +5,8 @@
 #include "machine/package_managers.h"
 #include "os/search.h"
 #include "os/system.h"
-#include "plan/toolkit/rank.h"
 #include "proof/local_gpus.h"
+#include "toolchain/rank.h"
 
 /* A toolkit must change for the whole build. Where we do not know its command, or may not repeat
  * it, the line starts a shell for the user to build in. */
@@ -16,8 +16,8 @@ static const char *exec_line(Build build, Version version) {
                        build.arguments ? build.arguments : shell);
 }
 
-const char *advise_older_toolkit(Machine *machine, const Plan *plan, Version last) {
-    TargetSpec spec = find_target_spec(machine, !plan->is_cross);
+const char *advise_older_toolkit(Machine *machine, const Toolchain *toolchain, Version last) {
+    TargetSpec spec = find_target_spec(machine, !toolchain->is_cross);
     Build build = machine->settings->build;
     Toolkits usable = {0};
     EACH (const Toolkit, toolkit, *machine_toolkits(machine))
@@ -35,7 +35,7 @@ const char *advise_older_toolkit(Machine *machine, const Plan *plan, Version las
         return text_format("CUDA %s is the last toolkit that has it, and %s is installed: %s: %s",
                            release, version_text(installed->version), rebuild,
                            exec_line(build, installed->version));
-    if (last.major < FIRST_PROVISIONED_MAJOR || plan->toolkit->uses_msvc)
+    if (last.major < FIRST_PROVISIONED_MAJOR || toolchain->toolkit->uses_msvc)
         return text_format("CUDA %s is the last toolkit that has it: install that from NVIDIA's "
                            "archive, since nvcc-safe provision cannot; then %s: %s",
                            release, rebuild, exec_line(build, last));

@@ -5,9 +5,9 @@
 #include "machine/missing_parts.h"
 #include "machine/package_managers.h"
 #include "os/system.h"
-#include "plan/host/compilers.h"
-#include "plan/targets/arch_support.h"
-#include "plan/toolkit/rank.h"
+#include "toolchain/arch_support.h"
+#include "toolchain/host/compilers.h"
+#include "toolchain/rank.h"
 
 #include <string.h>
 
@@ -17,12 +17,11 @@ enum {
 };
 
 static int default_sm(const Attempt *attempt) {
-    return release_of(attempt->plan->toolkit->version).default_sm;
+    return release_of(attempt->call.toolchain->toolkit->version).default_sm;
 }
 
 static int lowest_sm(const Attempt *attempt) {
-    Archs archs = virtual_archs(attempt->plan->gencodes);
-    return archs.count > 0 ? archs.items[0].sm : default_sm(attempt);
+    return attempt->call.lowest_sm ? attempt->call.lowest_sm : default_sm(attempt);
 }
 
 static SourceLines lines_of(Evidence *evidence, const char *path, int sm) {
@@ -98,11 +97,11 @@ static bool sets_library_macro(Evidence *evidence, const char *path, Strings *se
 /* nvcc itself includes the C++ library's configuration before the first line of a CUDA source. */
 static bool may_include_first(Evidence *evidence) {
     Strings sources = {0};
-    EACH (const Input, input, evidence->attempt->job->inputs)
+    EACH (const InputFile, input, evidence->attempt->call.inputs)
         if (input->kind != INPUT_CUDA && input->kind <= INPUT_INTERMEDIATE) {
-            if (text_ends_with(input->arg->value, ".c"))
+            if (text_ends_with(input->path, ".c"))
                 return false;
-            PUSH(sources, input->arg->value);
+            PUSH(sources, input->path);
         }
     /* Some of these are headers, from -include. The directories read as empty files. */
     if (sources.count > 0)
@@ -120,7 +119,7 @@ static int passing_sm(Evidence *evidence, const Diagnostic *error) {
     SourceLine line = line_at(evidence, error->file, error->line, lowest);
     if (line.is_arch_check || !(*line.code == '#' || strstr(line.code, "static_assert")))
         return 0;
-    EACH (const Arch, arch, evidence->attempt->plan->toolkit->archs)
+    EACH (const Arch, arch, evidence->attempt->call.toolchain->toolkit->archs)
         if (arch->sm > lowest && !arch->suffix &&
             line_at(evidence, error->file, error->line, arch->sm).is_arch_check)
             return arch->sm;
@@ -143,6 +142,13 @@ static bool has_own_error(const Evidence *evidence) {
     return false;
 }
 
+static bool has_input(const Attempt *attempt, InputKind first, InputKind last) {
+    EACH (const InputFile, input, attempt->call.inputs)
+        if (input->kind >= first && input->kind <= last)
+            return true;
+    return false;
+}
+
 static int costly_fact(Evidence *evidence, const Diagnostic *error, const char *name) {
     const Attempt *attempt = evidence->attempt;
     if (text_equal(name, "lost-c-linkage"))
@@ -158,15 +164,14 @@ static int costly_fact(Evidence *evidence, const Diagnostic *error, const char *
     if (text_starts_with(name, "also:"))
         return output_has(evidence, text_after_first(name, ":"));
     if (text_starts_with(name, "has-header:"))
-        return toolkit_has_header(attempt->plan->toolkit, text_after_first(name, ":"),
+        return toolkit_has_header(attempt->call.toolchain->toolkit, text_after_first(name, ":"),
                                   attempt->read_source);
     return NO_SUCH_FACT;
 }
 
 int fact_value(Evidence *evidence, const Diagnostic *error, const char *name) {
     const Attempt *attempt = evidence->attempt;
-    const Job *job = attempt->job;
-    const Toolkit *toolkit = attempt->plan->toolkit;
+    const Toolkit *toolkit = attempt->call.toolchain->toolkit;
     SourceLine line = line_at(evidence, error->file, error->line, default_sm(attempt));
     const struct {
         const char *name;
@@ -182,7 +187,7 @@ int fact_value(Evidence *evidence, const Diagnostic *error, const char *name) {
         {"in-default", line.is_in_default},
         {"skipped-by-default", line.is_skipped_by_default},
         {"split-definition",
-         attempt->plan->has_split_definition && error->is_marked_error && error->file},
+         attempt->call.has_split_definition && error->is_marked_error && error->file},
         {"cuda", toolkit->version.major},
         {"foreign-headers", has_foreign_headers(toolkit)},
         {"default-sm", default_sm(attempt)},
@@ -194,17 +199,17 @@ int fact_value(Evidence *evidence, const Diagnostic *error, const char *name) {
         {"full-output", attempt->full_output != NULL},
         {"split-path", attempt->split_path != NULL},
         {"input-megabytes", attempt->input_megabytes},
-        {"expected", attempt->plan->if_failed.count > 0},
-        {"chosen-targets", attempt->plan->chosen_targets != NULL},
-        {"guessed-targets", attempt->plan->has_guessed_targets},
+        {"expected", attempt->call.if_failed.count > 0},
+        {"chosen-targets", attempt->call.chosen_targets != NULL},
+        {"guessed-targets", attempt->call.has_guessed_targets},
         {"tests-arch", attempt->tests_arch},
-        {"launcher", attempt->plan->uses_launcher},
-        {"listed-targets", attempt->plan->has_listed_targets},
-        {"single-target", job->mode == MODE_SINGLE_TARGET},
-        {"has-source", job->has_cuda_source || job->has_other_source},
-        {"cuda-source", job->has_cuda_source},
+        {"launcher", attempt->call.uses_launcher},
+        {"listed-targets", attempt->call.has_listed_targets},
+        {"single-target", attempt->call.is_single_target},
+        {"has-source", has_input(attempt, INPUT_CUDA, INPUT_INTERMEDIATE)},
+        {"cuda-source", has_input(attempt, INPUT_CUDA, INPUT_CUDA)},
         {"cuda-link",
-         job->mode != MODE_QUERY || text_matches_any(error->text, "*tmpxft_* *.cu.o* *_cu_*")},
+         attempt->call.is_nvcc || text_matches_any(error->text, "*tmpxft_* *.cu.o* *_cu_*")},
     };
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         if (text_equal(name, facts[i].name))
@@ -214,26 +219,26 @@ int fact_value(Evidence *evidence, const Diagnostic *error, const char *name) {
 
 static const char *placeholder_value(Evidence *evidence, const Cause *cause, const char *name) {
     const Attempt *attempt = evidence->attempt;
-    const Plan *plan = attempt->plan;
+    const Toolchain *toolchain = attempt->call.toolchain;
     const Diagnostic *error = &cause->error;
     const char *argument = text_after_first(name, ":");
     if (text_starts_with(name, "older-toolkit:"))
-        return advise_older_toolkit(attempt->machine, plan, version_read(argument));
+        return advise_older_toolkit(attempt->machine, toolchain, version_read(argument));
     if (text_equal(name, "reinstall"))
-        return advise_reinstall(plan->toolkit);
+        return advise_reinstall(toolchain->toolkit);
     if (text_starts_with(name, "install:"))
-        return advise_package(attempt->machine, plan->toolkit, argument, error->missing);
+        return advise_package(attempt->machine, toolchain->toolkit, argument, error->missing);
 
     const char *full = attempt->full_temp ? attempt->full_temp : attempt->full_output;
     const Rename values[] = {
         {"missing", error->missing},
         {"value", cause->value},
         {"place", text_format("%s(%d)", error->file ? error->file : "", error->line)},
-        {"toolkit", toolkit_label(plan->toolkit)},
-        {"release", version_text(plan->toolkit->version)},
-        {"header-release", version_text(plan->toolkit->header_version)},
-        {"compiler", plan->host ? compiler_label(plan->host) : NULL},
-        {"targets", plan->chosen_targets},
+        {"toolkit", toolkit_label(toolchain->toolkit)},
+        {"release", version_text(toolchain->toolkit->version)},
+        {"header-release", version_text(toolchain->toolkit->header_version)},
+        {"compiler", toolchain->host ? compiler_label(toolchain->host) : NULL},
+        {"targets", attempt->call.chosen_targets},
         {"sources", strings_phrase(cause->retries.values[RETRY_AS_CUDA], "and")},
         {"parts", strings_phrase(attempt->missing_parts, "or")},
         {"directory", full},

@@ -112,13 +112,13 @@ static bool removes_every_error(Evidence *evidence, Rows rows, RetryKind kind) {
 /* Only the file that failed is compiled as CUDA. Any other C file would change its meaning. */
 static Strings sources_to_compile_as_cuda(const Attempt *attempt) {
     Strings inputs = {0};
-    EACH (const Input, input, attempt->job->inputs)
-        PUSH(inputs, input->arg->value);
+    EACH (const InputFile, input, attempt->call.inputs)
+        PUSH(inputs, input->path);
     const char *failing = diagnostics_last_source(attempt->diagnostics, inputs);
 
     Strings sources = {0};
-    EACH (const Input, input, attempt->job->inputs) {
-        const char *path = input->arg->value;
+    EACH (const InputFile, input, attempt->call.inputs) {
+        const char *path = input->path;
         if (input->kind == INPUT_HOST_SOURCE && text_equal(path, failing))
             PUSH(sources, path);
     }
@@ -142,7 +142,7 @@ static const RetryOffer *accepted(Evidence *evidence, const Row *row, const Caus
 static bool choose_retry(Evidence *evidence, Rows rows, const Row *row, Cause *cause) {
     const Attempt *attempt = evidence->attempt;
     EACH_STRING (retry, text_split(attempt->can_repeat ? row_cell(row, "retry") : NULL, " "))
-        EACH (const RetryOffer, offer, attempt->plan->retries) {
+        EACH (const RetryOffer, offer, attempt->call.retries) {
             RetryKind kind = offer->kind;
             if (!text_equal(text_until(retry, ":"), retry_kinds[kind].name) ||
                 (retry_kinds[kind].hides_errors && !removes_every_error(evidence, rows, kind)))

@@ -2,8 +2,8 @@
 
 #include "base/releases.h"
 #include "machine/trial.h"
-#include "plan/host/compilers.h"
-#include "plan/plan.h"
+#include "toolchain/chooser.h"
+#include "toolchain/host/compilers.h"
 
 MatrixCell stated_compatibility(const Toolkit *toolkit, const Compiler *compiler) {
     if (compiler_is_above_range(compiler, toolkit))
@@ -21,17 +21,16 @@ MatrixCell stated_compatibility(const Toolkit *toolkit, const Compiler *compiler
     return (MatrixCell){.result = compiler->version.major >= lowest ? COMPATIBLE : INCOMPATIBLE};
 }
 
-/* The planner chooses the trial compiles, so the matrix cannot disagree with a build. Returns false
+/* The chooser names the trial compiles, so the matrix cannot disagree with a build. Returns false
  * if a trial is not cached and `may_compile` is false. */
 static bool make_trials(Machine *machine, const char *ccbin, bool may_compile) {
     Settings settings = settings_initial();
-    settings_assign(&settings, &setting_table[SETTING_SMOKE_MODE], (Written){"off", "", NULL});
-    Strings arguments = STRINGS("-c", "example.cu", ccbin ? "-ccbin" : NULL, ccbin);
-    Call call = call_parse((CallText){.arguments = arguments, .read_file = os_read_file});
-    Job job = job_of(&call);
+    ToolchainRequest request = {platform_traits(), .needs_host_compiler = true,
+                                .has_cuda_source = true, .ccbin = ccbin, .ccbin_origin = "doctor"};
     for (;;) {
-        Question question =
-            plan_call(&call, &job, &settings, &machine->facts, (Retries){0}).question;
+        Chooser chooser = {request, &settings, .facts = &machine->facts};
+        (void)choose_toolchain(&chooser);
+        Question question = chooser.decisions.question;
         bool is_last_resort = question.kind == ASK_TRIAL && question.trial.flags.count > 0;
         if (question.kind == ASK_NOTHING || is_last_resort)
             return true;
@@ -44,7 +43,7 @@ static bool make_trials(Machine *machine, const char *ccbin, bool may_compile) {
 
 MatrixCell compatibility_of(Machine *machine, const Toolkit *toolkit, const Compiler *compiler,
                             const char *ccbin, bool may_compile) {
-    /* Hide the other toolkits and compilers for now, so that the planner must use this pair. */
+    /* Hide the other toolkits and compilers for now, so that the chooser must use this pair. */
     Facts real = machine->facts;
     machine->facts = (Facts){
         .processor = real.processor,

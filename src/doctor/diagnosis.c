@@ -4,9 +4,9 @@
 
 #include "base/cuda_errors.h"
 #include "os/system.h"
-#include "plan/toolkit/pytorch.h"
-#include "plan/toolkit/rank.h"
 #include "proof/judge.h"
+#include "toolchain/pytorch.h"
+#include "toolchain/rank.h"
 
 #define BIT(link) (1U << (link))
 
@@ -69,7 +69,7 @@ static void add_compile_messages(const DoctorFindings *found, LinkId id, Link *l
 }
 
 static const char *chosen(const DoctorFindings *found, Topic topic) {
-    Choice choice = plan_choice(found->plan, topic);
+    Choice choice = choice_on(found->decisions, topic);
     return choice.value ? text_format("%s: %s [%s]", choice.value, choice.reason, choice.origin)
                         : NULL;
 }
@@ -218,8 +218,8 @@ static void judge_smoke(const DoctorFindings *found, Link *link) {
             link->state = STATE_SKIPPED;
     }
     link->summary = strings_join(parts, ", ");
-    if (found->plan->smoke.skipped) {
-        link->summary = found->plan->smoke.skipped;
+    if (found->toolchain->smoke.skipped) {
+        link->summary = found->toolchain->smoke.skipped;
         link->state = STATE_SKIPPED;
     }
 }

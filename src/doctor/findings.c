@@ -7,7 +7,7 @@
 #include "os/code_page.h"
 #include "os/search.h"
 #include "os/system.h"
-#include "plan/host/compilers.h"
+#include "toolchain/host/compilers.h"
 
 #include <string.h>
 
@@ -37,7 +37,7 @@ static void examine_gpus(DoctorFindings *found, Machine *machine) {
 
 /* The chosen toolkit is added first, since a setting may name one that no search finds. */
 static void examine_toolkits(DoctorFindings *found, Machine *machine) {
-    const Toolkit *chosen = found->plan->toolkit;
+    const Toolkit *chosen = found->toolchain->toolkit;
     if (chosen)
         PUSH(found->toolkits, (FoundToolkit){.toolkit = chosen});
     EACH (const Toolkit, toolkit, *machine_toolkits(machine))
@@ -54,9 +54,10 @@ static void examine_toolkits(DoctorFindings *found, Machine *machine) {
 /* A trial compile does not link, so the smoke program is linked here even if it cannot run. */
 static void examine_smoke(DoctorFindings *found, Machine *machine) {
     machine->cache.refreshes = true;
-    found->smoke = smoke_prove(machine, found->plan);
+    found->smoke = smoke_prove(machine, found->toolchain);
     machine->cache.refreshes = false;
-    messages_extend(&found->messages, smoke_messages(found->settings, found->plan, found->smoke));
+    messages_extend(&found->messages,
+                    smoke_messages(found->settings, found->toolchain, found->smoke));
 
     bool has_run = false;
     EACH (const SmokeResult, result, found->smoke)
@@ -64,7 +65,7 @@ static void examine_smoke(DoctorFindings *found, Machine *machine) {
     const char *program = machine_scratch_file(machine, os_program_name("smoke"));
     if (has_run || !program)
         return;
-    Outcome outcome = smoke_build(machine, found->plan, program);
+    Outcome outcome = smoke_build(machine, found->toolchain, program);
     const char *missing = strstr(buffer_text(outcome.output), "cannot find ");
     if (!outcome_ok(outcome))
         found->link_error = missing ? text_until(missing, ":\r\n") : summarize_error(outcome);
@@ -95,7 +96,7 @@ static void examine_compilers(DoctorFindings *found, Machine *machine) {
     if (requested && requested->path && !compiler_at(found->compilers, requested->path))
         PUSH(found->compilers, *requested);
     if (requested && can_compile(found)) {
-        const Compiler *named = compiler_at(found->compilers, found->plan->trial.ccbin);
+        const Compiler *named = compiler_at(found->compilers, found->toolchain->trial.ccbin);
         found->host = named ? named : compiler_at(found->compilers, requested->path);
     }
 }
@@ -135,32 +136,33 @@ static const char *find_unaware_ccache(Machine *machine) {
     return stays_in_front && !strstr(config, "--safe-fingerprint") ? found.items[0] : NULL;
 }
 
-DoctorFindings *examine(const Step *step, bool try_all) {
-    Machine *machine = step->machine;
+DoctorFindings *examine(const Setup *setup, bool try_all) {
+    Machine *machine = setup->machine;
     DoctorFindings *found = NEW(DoctorFindings);
     *found = (DoctorFindings){
-        .settings = &step->settings,
-        .plan = &step->plan,
+        .settings = &setup->settings,
+        .toolchain = &setup->toolchain,
+        .decisions = &setup->decisions,
         .temp = machine->scratch.path ? os_path_parent(machine->scratch.path) : NULL,
         .cache = machine->cache.directory,
     };
-    messages_extend(&found->messages, step->messages);
-    messages_extend(&found->messages, step->plan.if_failed);
+    messages_extend(&found->messages, setup->messages);
+    messages_extend(&found->messages, setup->decisions.if_failed);
 
-    if (!step->launcher)
+    if (!setup->launcher)
         found->unaware_ccache = find_unaware_ccache(machine);
     examine_gpus(found, machine);
     examine_toolkits(found, machine);
     const Python *python = find_active_python();
     messages_extend(&found->messages, python_warnings(python));
-    found->pytorch = examine_pytorch(step, python);
+    found->pytorch = examine_pytorch(setup, python);
     if (can_compile(found)) {
         examine_smoke(found, machine);
         examine_runtime(found, machine);
         /* The test program built, so nvcc did find any file that we reported as missing.
          * It uses too few headers to vouch for those. */
         if (found->temp && !found->link_error)
-            found->toolkits.items[0].defects = header_defects(found->plan->toolkit);
+            found->toolkits.items[0].defects = header_defects(found->toolchain->toolkit);
     }
     if (found->toolkits.count > 0)
         examine_compilers(found, machine);

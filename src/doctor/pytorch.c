@@ -86,7 +86,7 @@ static void examine_arch_list(PyTorchFindings *found, Targets targets) {
                             "unset the variable, and build under nvcc-safe exec"));
 }
 
-static void examine_cuda_build(PyTorchFindings *found, const Step *step, const TargetSpec *spec,
+static void examine_cuda_build(PyTorchFindings *found, const Setup *setup, const TargetSpec *spec,
                                Targets targets) {
     const PyTorch *pytorch = found->python->pytorch;
     /* A newer driver is no cure if the kernels are missing too, so those are judged without it. */
@@ -102,23 +102,23 @@ static void examine_cuda_build(PyTorchFindings *found, const Step *step, const T
                              spec->driver.major)));
 
     PyTorchMismatch mismatch =
-        find_pytorch_mismatch(*step->machine, step->plan.toolkit, found->python);
+        find_pytorch_mismatch(*setup->machine, setup->toolchain.toolkit, found->python);
     Messages *list = mismatch.is_automatic ? &found->warnings : &found->faults;
     if (mismatch.warning.text)
         PUSH(*list, mismatch.warning);
     examine_arch_list(found, targets);
 }
 
-const PyTorchFindings *examine_pytorch(const Step *step, const Python *python) {
+const PyTorchFindings *examine_pytorch(const Setup *setup, const Python *python) {
     if (!python || !python->pytorch)
         return NULL;
     PyTorchFindings *found = NEW(PyTorchFindings);
     found->python = python;
-    TargetSpec spec = find_target_spec(step->machine, true);
+    TargetSpec spec = find_target_spec(setup->machine, true);
     /* gpu.fallback and all-major name no GPU that anyone has. */
     Targets targets = spec.kind == TARGETS_FALLBACK ? (Targets){0} : spec.targets;
     if (cuda_pytorch(python))
-        examine_cuda_build(found, step, &spec, targets);
+        examine_cuda_build(found, setup, &spec, targets);
     else if (targets.count > 0)
         PUSH(found->warnings,
              message_warning(NVS_PYTORCH_CANNOT_RUN,

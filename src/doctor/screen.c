@@ -1,6 +1,6 @@
 #include "doctor/report.h"
 #include "os/system.h"
-#include "plan/host/compilers.h"
+#include "toolchain/host/compilers.h"
 
 #include <stdio.h>
 #include <string.h>

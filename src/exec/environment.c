@@ -12,7 +12,7 @@
 #include "os/search.h"
 #include "os/standard_paths.h"
 #include "os/system.h"
-#include "plan/toolkit/pytorch.h"
+#include "toolchain/pytorch.h"
 
 #include <string.h>
 
@@ -38,41 +38,41 @@ const char *nvcc_in_variables(void) {
     return NULL;
 }
 
-static const Message *toolkit_switch(const Step *query) {
-    EACH (const Message, message, query->messages)
+static const Message *toolkit_switch(const Setup *setup) {
+    EACH (const Message, message, setup->messages)
         if (message->code == NVS_TOOLKIT_SWITCHED)
             return message;
     return NULL;
 }
 
-static bool is_pinned(const Step *query) {
-    return query->settings.values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE;
+static bool is_pinned(const Setup *setup) {
+    return setup->settings.values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE;
 }
 
 /* Otherwise the build finds its toolkit as it always has, and the environment is left alone. */
-static bool must_set_toolkit(const Step *query) {
-    const Toolkit *chosen = query->plan.toolkit;
+static bool must_set_toolkit(const Setup *setup) {
+    const Toolkit *chosen = setup->toolchain.toolkit;
     if (!chosen || !version_known(chosen->version))
         return false;
     /* No build can link with NVIDIA's wheels as they are, and PyTorch knows no other layout. */
-    if (is_pinned(query) || toolkit_switch(query) ||
-        ((is_from_wheels(chosen) || cuda_pytorch(query->machine->facts.python)) &&
+    if (is_pinned(setup) || toolkit_switch(setup) ||
+        ((is_from_wheels(chosen) || cuda_pytorch(setup->machine->facts.python)) &&
          !has_standard_layout(chosen)))
         return true;
-    Toolkits named = find_named_toolkits(query->machine, chosen);
+    Toolkits named = find_named_toolkits(setup->machine, chosen);
     return named.count == 0 || !text_equal(LAST(named).found_by, "PATH");
 }
 
 /* A variable beats a Makefile's `?=`, and so would move a part of the build to another toolkit than
  * the one it names. That is right only if the whole build is meant to move. */
-static bool must_set_variable(const Step *query, const char *name) {
+static bool must_set_variable(const Setup *setup, const char *name) {
     const char *value = os_nonempty_variable(name);
-    return is_pinned(query) || toolkit_switch(query) ||
-           (value && os_same_file(value, query->plan.toolkit->home));
+    return is_pinned(setup) || toolkit_switch(setup) ||
+           (value && os_same_file(value, setup->toolchain.toolkit->home));
 }
 
-static Strings set_toolkit(ExecEnvironment *environment, const Step *query) {
-    const Toolkit *toolkit = query->plan.toolkit;
+static Strings set_toolkit(ExecEnvironment *environment, const Setup *setup) {
+    const Toolkit *toolkit = setup->toolchain.toolkit;
     const char *root = root_with_standard_layout(toolkit);
     if (!root)
         PUSH(environment->messages,
@@ -83,21 +83,21 @@ static Strings set_toolkit(ExecEnvironment *environment, const Step *query) {
                              "set XDG_DATA_HOME to a writable directory with a plain path"));
     environment->root = root ? root : toolkit->home;
     EACH_STRING (name, strings_from(root_variables))
-        if (must_set_variable(query, name))
+        if (must_set_variable(setup, name))
             PUSH(environment->variables, (Variable){name, environment->root});
     return STRINGS(root ? os_path_join(root, "bin") : os_path_parent(toolkit->nvcc));
 }
 
 /* The library skips the compiles and links that show no sign of CUDA, unless it finds these files.
  */
-static void widen_redirection(Build state, const Step *query) {
+static void widen_redirection(Build state, const Setup *setup) {
     /* Debian's toolkit is in /usr/include, where a host compiler finds it beside any other. */
     Version implicit = version_of_implicit_headers();
-    const Toolkit *chosen = query->plan.toolkit;
+    const Toolkit *chosen = setup->toolchain.toolkit;
     if (chosen && version_known(implicit) && implicit.major != chosen->version.major)
         (void)os_create_file(os_path_join(state.directory, EXEC_IMPLICIT_HEADERS), "", 0);
     /* A link that was refused in the last run may be all that is left to do in this one. */
-    if (tree_has_object_origins(&query->machine->cache, state.tree))
+    if (tree_has_object_origins(&setup->machine->cache, state.tree))
         (void)os_create_file(os_path_join(state.directory, EXEC_LOG), "", 0);
 }
 
@@ -194,28 +194,28 @@ static Strings pose_as_nvcc(ExecEnvironment *environment, const Toolkit *toolkit
     return STRINGS(bin);
 }
 
-ExecEnvironment exec_environment(const Step *query, Strings options, Strings command,
+ExecEnvironment exec_environment(const Setup *setup, Strings options, Strings command,
                                  bool is_interactive) {
     ExecEnvironment environment = {0};
     environment.directory =
-        os_has_preloading() ? preload(&query->settings, &environment.variables) : NULL;
+        os_has_preloading() ? preload(&setup->settings, &environment.variables) : NULL;
     Strings path = {0};
     if (!environment.directory) {
-        environment.directory = query->machine->scratch.path;
-        path = pose_as_nvcc(&environment, query->plan.toolkit);
+        environment.directory = setup->machine->scratch.path;
+        path = pose_as_nvcc(&environment, setup->toolchain.toolkit);
     }
-    if (toolkit_switch(query))
-        PUSH(environment.messages, *toolkit_switch(query));
-    if (must_set_toolkit(query))
-        strings_extend(&path, set_toolkit(&environment, query));
+    if (toolkit_switch(setup))
+        PUSH(environment.messages, *toolkit_switch(setup));
+    if (must_set_toolkit(setup))
+        strings_extend(&path, set_toolkit(&environment, setup));
     if (path.count > 0) {
         strings_extend(&path, path_directories());
         PUSH(environment.variables, (Variable){"PATH", os_join_path_list(path)});
     }
 
-    add_pytorch_variables(&environment.variables, query);
+    add_pytorch_variables(&environment.variables, setup);
 
-    Record saved = settings_as_variables(&query->settings);
+    Record saved = settings_as_variables(&setup->settings);
     EACH (const Field, setting, saved)
         PUSH(environment.variables, (Variable){setting->name, setting->value});
     EACH_STRING (name, strings_from(saved_variables))
@@ -224,19 +224,19 @@ ExecEnvironment exec_environment(const Step *query, Strings options, Strings com
     EACH_STRING (entry, os_environment())
         if (text_matches_any(text_until(entry, "="), "CCACHE_* SCCACHE_*"))
             record_add(&saved, text_until(entry, "="), text_after_first(entry, "="));
-    Build outer = query->settings.build;
+    Build outer = setup->settings.build;
     Build state = {
         .directory = environment.directory,
-        .profile = query->settings.project_profile,
+        .profile = setup->settings.project_profile,
         .tree = outer.tree ? outer.tree : os_working_directory(),
         .root = environment.root,
         .pinned =
-            environment.root && is_pinned(query) ? query->plan.toolkit->version : (Version){0},
+            environment.root && is_pinned(setup) ? setup->toolchain.toolkit->version : (Version){0},
         .is_interactive = is_interactive,
         .arguments = arguments_to_repeat(outer, options, command),
     };
     if (environment.directory)
-        widen_redirection(state, query);
+        widen_redirection(state, setup);
     if (environment.directory && !build_save(state, saved))
         environment.directory = NULL;
     PUSH(environment.variables, (Variable){EXEC_VARIABLE, environment.directory});

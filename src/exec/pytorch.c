@@ -5,9 +5,9 @@
 #include "machine/python.h"
 #include "os/search.h"
 #include "os/system.h"
-#include "plan/exports.h"
-#include "plan/toolkit/pytorch.h"
 #include "proof/local_gpus.h"
+#include "toolchain/exports.h"
+#include "toolchain/pytorch.h"
 
 /* PyTorch's headers include these, and a small toolkit lacks them. pip has installed them together
  * with the libraries that PyTorch loads. The variable is searched after every -I and -isystem. */
@@ -30,11 +30,11 @@ static void add_library_headers(Variables *variables, const Toolkit *toolkit,
 
 /* Only declared targets are passed on, because the list would override a project's own default. An
  * unsupported one stays in the list, so that the compile says why. */
-static void add_targets(Variables *variables, const Step *query, const PyTorch *pytorch) {
-    if (setting_is(&query->settings, SETTING_GPU_TARGETS, KEYWORD_AUTO))
+static void add_targets(Variables *variables, const Setup *setup, const PyTorch *pytorch) {
+    if (setting_is(&setup->settings, SETTING_GPU_TARGETS, KEYWORD_AUTO))
         return;
-    const Toolkit *toolkit = query->plan.toolkit;
-    TargetSpec spec = find_target_spec(query->machine, true);
+    const Toolkit *toolkit = setup->toolchain.toolkit;
+    TargetSpec spec = find_target_spec(setup->machine, true);
     ArchSupports supports = {0};
     Targets targets = spec_targets(&spec, toolkit);
     EACH (const Target, target, targets) {
@@ -48,32 +48,32 @@ static void add_targets(Variables *variables, const Step *query, const PyTorch *
         PUSH(*variables, (Variable){"FORCE_CUDA", "1"});
 }
 
-void add_pytorch_variables(Variables *variables, const Step *query) {
-    const Python *python = query->machine->facts.python;
-    if (!query->plan.toolkit || !cuda_pytorch(python))
+void add_pytorch_variables(Variables *variables, const Setup *setup) {
+    const Python *python = setup->machine->facts.python;
+    if (!setup->toolchain.toolkit || !cuda_pytorch(python))
         return;
-    add_targets(variables, query, python->pytorch);
-    if (!pytorch_rejects(python, query->plan.toolkit))
-        add_library_headers(variables, query->plan.toolkit, python->pytorch);
+    add_targets(variables, setup, python->pytorch);
+    if (!pytorch_rejects(python, setup->toolchain.toolkit))
+        add_library_headers(variables, setup->toolchain.toolkit, python->pytorch);
 }
 
 /* Any command may turn out to build an extension. If PyTorch gives up, it has asked nvcc for its
  * version, and has compiled nothing. */
-Messages pytorch_warnings(const Step *query, const ExecLog *log, bool has_failed) {
+Messages pytorch_warnings(const Setup *setup, const ExecLog *log, bool has_failed) {
     bool has_given_up = has_failed && log->calls > 0 && !log->has_compiled;
-    const Python *python = query->machine->facts.python;
+    const Python *python = setup->machine->facts.python;
     if (!python && has_given_up)
         python = find_active_python();
-    bool may_matter = log->calls > 0 || (has_failed && !query->plan.toolkit);
+    bool may_matter = log->calls > 0 || (has_failed && !setup->toolchain.toolkit);
     Messages warnings = may_matter ? python_warnings(python) : (Messages){0};
     Message mismatch =
-        find_pytorch_mismatch(*query->machine, query->plan.toolkit, may_matter ? python : NULL)
+        find_pytorch_mismatch(*setup->machine, setup->toolchain.toolkit, may_matter ? python : NULL)
             .warning;
     if (mismatch.text)
         PUSH(warnings, mismatch);
     else if (has_given_up && cuda_pytorch(python) &&
              !os_nonempty_variable("TORCH_CUDA_ARCH_LIST") &&
-             find_target_spec(query->machine, true).kind == TARGETS_FALLBACK)
+             find_target_spec(setup->machine, true).kind == TARGETS_FALLBACK)
         PUSH(warnings,
              message_warning(NVS_NO_GPU,
                              "no GPU was found, so PyTorch cannot tell which GPUs to build for",

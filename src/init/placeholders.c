@@ -2,10 +2,10 @@
 
 #include "os/search.h"
 #include "os/system.h"
-#include "plan/exports.h"
-#include "plan/targets/arch_support.h"
 #include "proof/local_gpus.h"
 #include "report/machine_profile.h"
+#include "toolchain/arch_support.h"
+#include "toolchain/exports.h"
 
 #include <string.h>
 
@@ -112,9 +112,9 @@ static const char *lasting_path(const Compiler *compiler) {
 }
 
 /* Leaves out unsupported GPUs, because listing one in gpu.targets would make every build fail. */
-static const char *supported_gpus(const Step *step) {
-    const Toolkit *toolkit = step->plan.toolkit;
-    TargetSpec spec = find_target_spec(step->machine, !step->plan.is_cross);
+static const char *supported_gpus(const Setup *setup) {
+    const Toolkit *toolkit = setup->toolchain.toolkit;
+    TargetSpec spec = find_target_spec(setup->machine, !setup->toolchain.is_cross);
     Targets targets = spec_targets(&spec, toolkit);
     Archs archs = {0};
     EACH (const Target, target, targets)
@@ -123,14 +123,14 @@ static const char *supported_gpus(const Step *step) {
     return archs.count > 0 ? gpu_section(archs, spec.driver) : NULL;
 }
 
-Messages choice_placeholders(const Step *step, Placeholders *placeholders) {
-    if (messages_have_error(step->plan.if_failed))
-        return step->plan.if_failed;
-    const char *gpus = supported_gpus(step);
+Messages choice_placeholders(const Setup *setup, Placeholders *placeholders) {
+    if (messages_have_error(setup->decisions.if_failed))
+        return setup->decisions.if_failed;
+    const char *gpus = supported_gpus(setup);
     if (!gpus)
         return refusal(text_format("CUDA %s and the driver support none of the targets",
-                                   version_text(step->plan.toolkit->version)));
-    add(placeholders, "HOST_COMPILER", STRINGS(lasting_path(step->plan.host)));
+                                   version_text(setup->toolchain.toolkit->version)));
+    add(placeholders, "HOST_COMPILER", STRINGS(lasting_path(setup->toolchain.host)));
     PUSH(*placeholders, (Placeholder){"GPU_SECTION", .verbatim = gpus});
     return (Messages){0};
 }

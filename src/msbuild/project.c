@@ -1,14 +1,15 @@
 #include "msbuild/project.h"
 
 #include "args/outputs.h"
+#include "args/rewrite.h"
+#include "build/setup.h"
 #include "msbuild/request.h"
 #include "os/code_page.h"
 #include "os/console.h"
 #include "os/system.h"
-#include "plan/exports.h"
 #include "report/output.h"
 #include "steps/nvcc/pipeline.h"
-#include "steps/step.h"
+#include "toolchain/exports.h"
 
 #include <string.h>
 
@@ -21,7 +22,7 @@ static const Version first_with_md = {10, 2};
 typedef struct {
     MsbuildRequest request;
     const char *directory;
-    const Step *sample; /* an ordinary compile, planned with the project's settings */
+    const Setup *setup; /* chosen with the project's settings */
     const Toolkit *toolkit;
     bool is_selection; /* the user asked to compile some files, as with Ctrl+F7, and not to build */
     Strings reported;  /* the messages about settings so far, since most sources share theirs */
@@ -36,12 +37,12 @@ static int fail(const char *verb, const char *path) {
 }
 
 /* The project gets its headers and cudart from our choice, so `best` cannot mix toolkits. */
-static const Step *plan_sample(Build build, Record settings) {
+static const Setup *choose_for_project(Build build, Record settings) {
     Strings flags = msbuild_flags(settings, (Version){0}, false);
-    const Step *query = step_query(build, NULL, flags, FRESH_FOR_REFUSAL);
-    if (!query->is_bad_input && setting_is(&query->settings, SETTING_TOOLKIT_NVCC, KEYWORD_AUTO))
+    const Setup *given = setup_open(build, flags);
+    if (!given->is_bad_input && setting_is(&given->settings, SETTING_TOOLKIT_NVCC, KEYWORD_AUTO))
         PUSH(flags, "--safe-toolkit-nvcc=best");
-    return step_ordinary(build, NULL, flags, FRESH_FOR_REFUSAL);
+    return setup_toolchain(setup_open(build, flags), NULL, FRESH_FOR_REFUSAL);
 }
 
 static Strings flags_for(const Project *project, Record part) {
@@ -57,12 +58,12 @@ static Strings flags_for(const Project *project, Record part) {
 
 /* Everything other than files that an object depends on. */
 static const char *recipe_of(const Project *project, Strings arguments) {
-    const Step *sample = project->sample;
+    const Setup *setup = project->setup;
     Strings parts = STRINGS(project->toolkit->fingerprint, strings_join(arguments, "\n"));
-    strings_extend(&parts, sample->settings.profiles);
+    strings_extend(&parts, setup->settings.profiles);
     for (size_t id = 0; id < SETTING_COUNT; id++)
-        PUSH(parts, sample->settings.values[id].text);
-    EACH (const Choice, choice, sample->plan.choices)
+        PUSH(parts, setup->settings.values[id].text);
+    EACH (const Choice, choice, setup->decisions.choices)
         PUSH(parts, choice->value);
     return strings_join(parts, "\n");
 }
@@ -88,7 +89,7 @@ static void save_state(const char *object, const char *recipe, Record *state) {
 /* Each call is a process of its own, with its own temporary directory and locks. */
 static int call_self(const Project *project, Strings arguments, ChildKind kind) {
     Rewritten spilled = {.arguments = arguments};
-    const char *prefix = machine_scratch_file(project->sample->machine, "arguments-");
+    const char *prefix = machine_scratch_file(project->setup->machine, "arguments-");
     if (prefix)
         rewritten_spill(&spilled, platform_traits(), prefix);
     EACH (const FileCopy, copy, spilled.copies)
@@ -124,7 +125,7 @@ static int compile_listing_headers(const Project *project, Strings flags, const 
 
 static int compile_source(Project *project, Strings flags, const char *source, const char *object,
                           Record *state) {
-    const char *listing = machine_scratch_file(project->sample->machine, "headers.d");
+    const char *listing = machine_scratch_file(project->setup->machine, "headers.d");
     listing = listing ? listing : text_format("%s.d", object);
     os_write_errors(text_format("Compiling %s with CUDA %s\n", os_path_name(source),
                                 version_text(project->toolkit->version)));
@@ -132,7 +133,7 @@ static int compile_source(Project *project, Strings flags, const char *source, c
     os_remove_tree(listing);
     *state = (Record){0};
     cache_watch(state, source);
-    EACH_STRING (profile, project->sample->settings.profiles)
+    EACH_STRING (profile, project->setup->settings.profiles)
         if (os_file_kind(profile) == FILE_REGULAR)
             cache_watch(state, profile);
     int status = compile_listing_headers(project, flags, source, object, listing);
@@ -167,7 +168,7 @@ static bool report_settings(Project *project, Record part) {
             PUSH(unreported, *message);
         strings_add_new(&project->reported, message->text);
     }
-    messages_print(messages_to_print(project->sample, unreported));
+    messages_print(messages_due(project->setup->machine, unreported));
     return !messages_have_error(all);
 }
 
@@ -189,7 +190,7 @@ static int update_source(Project *project, Record part) {
     PUSH(project->objects, object);
     PUSH(flags, source);
     Call call = call_parse((CallText){.arguments = flags, .read_file = os_read_file});
-    if (job_of(&call).relocatable || project->sample->job.relocatable)
+    if (job_of(&call).relocatable || job_of(&project->setup->call).relocatable)
         PUSH(project->relocatable, object);
     add_to_tracking_log(&project->reads, source, record_all(state, "watches"), object);
     add_to_tracking_log(&project->writes, source, STRINGS(object), NULL);
@@ -272,11 +273,11 @@ int msbuild_update_project(Build build, Strings arguments) {
         return fail("read the request", path);
     Project project = {msbuild_request_parse(buffer_text(text)), .directory = os_path_parent(path)};
     project.is_selection = record_get(project.request.project, "SelectedFiles") != NULL;
-    project.sample = plan_sample(build, project.request.project);
-    project.toolkit = project.sample->plan.toolkit;
-    if (step_refusal(project.sample)) {
-        messages_print(messages_to_print(project.sample, project.sample->messages));
-        return step_refusal(project.sample);
+    project.setup = choose_for_project(build, project.request.project);
+    project.toolkit = project.setup->toolchain.toolkit;
+    if (setup_refusal(project.setup)) {
+        messages_print(messages_due(project.setup->machine, project.setup->messages));
+        return setup_refusal(project.setup);
     }
     if (!project.toolkit->home) /* it did not print its version, so show nvcc's error */
         return compile(build, STRINGS("--version")) | EXIT_REFUSED;

@@ -2,28 +2,21 @@
  * asked for a fact or has refused the call. */
 #pragma once
 
-#include "host/trials.h"
+#include "planner.h"
 
-bool plan_toolkit(Planner *planner);             /* toolkit/choose.c */
-bool plan_toolkit_consistency(Planner *planner); /* toolkit/consistency.c */
-bool plan_requested_compiler(Planner *planner);  /* host/requested.c */
-bool plan_coverage(Planner *planner);            /* targets/coverage.c */
-bool plan_smoke(Planner *planner);               /* targets/coverage.c */
-bool plan_host(Planner *planner);                /* host/choose.c, which calls the next two */
-void plan_host_link(Planner *planner, HostCandidate candidate); /* host/link.c */
-bool plan_dialect(Planner *planner, HostCandidate candidate);   /* host/dialect.c */
-bool plan_targets(Planner *planner);                            /* targets/choose.c */
-bool plan_specific_targets(Planner *planner);                   /* targets/retries.c */
-bool plan_older_arch(Planner *planner);                         /* targets/retries.c */
-bool plan_narrowing(Planner *planner);                          /* targets/narrow.c */
-bool plan_thrust_names(Planner *planner);                       /* targets/retries.c */
-bool plan_forwarding(Planner *planner);                         /* flags/forwarding.c */
-bool plan_libraries(Planner *planner);                          /* toolkit/libraries.c */
-bool plan_old_source(Planner *planner);                         /* flags/old_source.c */
-bool plan_code_page(Planner *planner);                          /* paths/code_page.c */
-bool plan_path_workarounds(Planner *planner);                   /* paths/workarounds.c */
-bool plan_gpu_detection(Planner *planner);                      /* targets/gpu_detection.c */
-bool plan_host_only_call(Planner *planner);                     /* targets/choose.c */
-void plan_resources(Planner *planner);                          /* flags/threads.c */
-void plan_launcher(Planner *planner);                           /* flags/launcher.c */
-void plan_dependency_files(Planner *planner);                   /* paths/workarounds.c */
+void plan_host_compiler(Planner *planner);    /* flags/host.c */
+bool plan_targets(Planner *planner);          /* targets/choose.c */
+bool plan_specific_targets(Planner *planner); /* targets/retries.c */
+bool plan_older_arch(Planner *planner);       /* targets/retries.c */
+bool plan_narrowing(Planner *planner);        /* targets/narrow.c */
+bool plan_thrust_names(Planner *planner);     /* targets/retries.c */
+bool plan_forwarding(Planner *planner);       /* flags/forwarding.c */
+bool plan_libraries(Planner *planner);        /* flags/libraries.c */
+bool plan_old_source(Planner *planner);       /* flags/old_source.c */
+bool plan_code_page(Planner *planner);        /* paths/code_page.c */
+bool plan_path_workarounds(Planner *planner); /* paths/workarounds.c */
+bool plan_gpu_detection(Planner *planner);    /* targets/gpu_detection.c */
+bool plan_host_only_call(Planner *planner);   /* targets/choose.c */
+void plan_resources(Planner *planner);        /* flags/threads.c */
+void plan_launcher(Planner *planner);         /* flags/launcher.c */
+void plan_dependency_files(Planner *planner); /* paths/workarounds.c */

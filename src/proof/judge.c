@@ -1,7 +1,7 @@
 #include "proof/judge.h"
 
 #include "base/releases.h"
-#include "plan/targets/arch_support.h"
+#include "toolchain/arch_support.h"
 
 static const Version first_driver_with_zstd = {12, 4};
 

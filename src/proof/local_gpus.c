@@ -1,6 +1,6 @@
 #include "proof/local_gpus.h"
 
-#include "plan/targets/arch_support.h"
+#include "toolchain/arch_support.h"
 
 TargetSpec find_target_spec(Machine *machine, bool may_detect) {
     bool detects = may_detect && target_spec_needs_driver(machine->settings);

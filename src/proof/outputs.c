@@ -19,26 +19,33 @@ static size_t count_whole_containers(const char *object) {
 }
 
 /* The linker keeps its inputs in order: the device link, the named files, then -l libraries. */
-static size_t count_before_archives(const Call *call, const Job *job, bool has_device_link) {
-    const Arg *language = call_last(call, ROLE_LANGUAGE);
-    size_t count = has_device_link ? 1 : 0;
-    EACH_STRING (input, call_values(call, ROLE_INPUT)) {
+static size_t count_before_archives(OutputOrigin origin) {
+    size_t count = origin.has_device_link ? 1 : 0;
+    EACH_STRING (input, origin.inputs) {
         if (text_ends_with(input, ".a") || text_ends_with(input, ".lib"))
             return count;
-        if (language ? text_equal(language->value, "cu") : text_ends_with(input, ".cu"))
-            count += job->relocatable ? 0 : 1;
+        if (origin.language ? text_equal(origin.language, "cu") : text_ends_with(input, ".cu"))
+            count += origin.is_relocatable ? 0 : 1;
         else if (text_ends_with(input, ".o") || text_ends_with(input, ".obj"))
             count += count_whole_containers(input);
     }
-    return call_last(call, ROLE_LIBRARY) ? count : SIZE_MAX;
+    return origin.names_libraries ? count : SIZE_MAX;
 }
 
-DeviceCode output_without_archives(const Call *call, const Job *job, bool has_device_link,
-                                   const DeviceCode *output) {
-    size_t own_count =
-        job->mode >= MODE_LINK ? count_before_archives(call, job, has_device_link) : SIZE_MAX;
+OutputOrigin output_origin_of(const Call *call, const Job *job) {
+    const Arg *language = call_last(call, ROLE_LANGUAGE);
+    return (OutputOrigin){job->mode,
+                          call_values(call, ROLE_INPUT),
+                          language ? language->value : NULL,
+                          call_last(call, ROLE_LIBRARY) != NULL,
+                          job->relocatable,
+                          job->links_device_code};
+}
+
+DeviceCode output_without_archives(OutputOrigin origin, const DeviceCode *output) {
+    size_t own_count = origin.mode >= MODE_LINK ? count_before_archives(origin) : SIZE_MAX;
     /* The headers of a PTX or fatbin file do not always show that its code is relocatable. */
-    bool awaits_link = job->relocatable && !has_device_link &&
+    bool awaits_link = origin.is_relocatable && !origin.has_device_link &&
                        (output->kind == DEVICE_FILE_PTX || output->kind == DEVICE_FILE_FATBIN);
     DeviceCode own = {.path = output->path, .kind = output->kind};
     size_t position = 0;

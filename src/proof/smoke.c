@@ -5,28 +5,29 @@
 #include "machine/trial.h"
 #include "os/code_page.h"
 #include "os/system.h"
-#include "plan/exports.h"
+#include "toolchain/exports.h"
 
 enum {
     LINK_SECONDS = 2 * CACHE_MINUTE
 };
 
-static Strings key_for(const Machine *machine, const Plan *plan, const SmokeResult *result) {
+static Strings key_for(const Machine *machine, const Toolchain *toolchain,
+                       const SmokeResult *result) {
     const Driver *driver = machine->facts.driver;
-    const Trial *trial = &plan->trial;
+    const Trial *trial = &toolchain->trial;
     const Gpu *gpu = result->gpu;
     Strings key =
         STRINGS("smoke", gpu->name, arch_text(gpu->arch),
                 text_equal(gpu->uuid, "-") ? text_format("%d", result->ordinal) : gpu->uuid,
                 driver->library, os_file_stamp(driver->library), version_text(driver->cuda),
-                plan->toolkit->fingerprint, trial->fingerprint);
+                toolchain->toolkit->fingerprint, trial->fingerprint);
     /* Only this GPU's gencodes are in the key, so adding another GPU does not repeat its test. */
     Trial for_this_gpu = *trial;
     for_this_gpu.gencodes = (Gencodes){0};
     EACH (const Gencode, code, trial->gencodes)
         if (code->kind == IMAGE_MACHINE_CODE && arch_major(code->arch) == arch_major(gpu->arch))
             PUSH(for_this_gpu.gencodes, *code);
-    strings_extend(&key, trial_command(plan->toolkit, for_this_gpu));
+    strings_extend(&key, trial_command(toolchain->toolkit, for_this_gpu));
     return key;
 }
 
@@ -35,7 +36,7 @@ static void set_verdict(SmokeResult *result, SmokeVerdict verdict, const char *c
     *result = (SmokeResult){result->ordinal, result->gpu, verdict, cause, fix};
 }
 
-static void store(Machine *machine, const Plan *plan, const SmokeResult *result) {
+static void store(Machine *machine, const Toolchain *toolchain, const SmokeResult *result) {
     Record record = {0};
     record_add_number(&record, "verdict", (int)result->verdict);
     record_add(&record, "cause", result->cause);
@@ -44,20 +45,20 @@ static void store(Machine *machine, const Plan *plan, const SmokeResult *result)
         record_add(&record, "timeout", machine->settings->values[SETTING_SMOKE_TIMEOUT].text);
         cache_expire(&record, 10 * CACHE_MINUTE);
     }
-    cache_store(&machine->cache, key_for(machine, plan, result), record);
+    cache_store(&machine->cache, key_for(machine, toolchain, result), record);
 }
 
-static SmokeResults look_up(Machine *machine, const Plan *plan, bool will_run) {
+static SmokeResults look_up(Machine *machine, const Toolchain *toolchain, bool will_run) {
     SmokeResults results = {0};
-    if (plan->smoke.skipped)
+    if (toolchain->smoke.skipped)
         return results;
     const char *timeout = machine->settings->values[SETTING_SMOKE_TIMEOUT].text;
     /* Under `require` a cached failure would stop the build, so the kernel is tried again. */
     bool retries = will_run && setting_is(machine->settings, SETTING_SMOKE_MODE, KEYWORD_REQUIRE);
-    EACH (const int, ordinal, plan->smoke.ordinals) {
+    EACH (const int, ordinal, toolchain->smoke.ordinals) {
         SmokeResult result = {*ordinal, .gpu = &machine->facts.driver->gpus.items[*ordinal]};
         Record record;
-        if (cache_peek(&machine->cache, key_for(machine, plan, &result), &record) &&
+        if (cache_peek(&machine->cache, key_for(machine, toolchain, &result), &record) &&
             (record_number(record, "verdict") == SMOKE_PASSED ||
              (!retries && text_equal(record_get(record, "timeout"), timeout))))
             set_verdict(&result, (SmokeVerdict)record_number(record, "verdict"),
@@ -67,21 +68,21 @@ static SmokeResults look_up(Machine *machine, const Plan *plan, bool will_run) {
     return results;
 }
 
-SmokeResults smoke_cached_results(Machine *machine, const Plan *plan) {
-    return look_up(machine, plan, false);
+SmokeResults smoke_cached_results(Machine *machine, const Toolchain *toolchain) {
+    return look_up(machine, toolchain, false);
 }
 
 /* The trial compile has usually just made the object, and then only the link is left. */
-Outcome smoke_build(Machine *machine, const Plan *plan, const char *program) {
-    const Trial *trial = &plan->trial;
-    if (!trial_has_object(machine, plan->toolkit, *trial)) {
-        Outcome outcome = trial_compile(machine, plan->toolkit, *trial);
+Outcome smoke_build(Machine *machine, const Toolchain *toolchain, const char *program) {
+    const Trial *trial = &toolchain->trial;
+    if (!trial_has_object(machine, toolchain->toolkit, *trial)) {
+        Outcome outcome = trial_compile(machine, toolchain->toolkit, *trial);
         if (!outcome_ok(outcome))
             return outcome;
     }
-    Strings words = trial_command(plan->toolkit, *trial);
-    strings_extend(&words,
-                   STRINGS(machine->last_trial_object, toolkit_cxx_library_flag(plan->toolkit)));
+    Strings words = trial_command(toolchain->toolkit, *trial);
+    strings_extend(
+        &words, STRINGS(machine->last_trial_object, toolkit_cxx_library_flag(toolchain->toolkit)));
     strings_extend(&words, STRINGS("-o", program));
     return os_run(trial_probe(machine, *trial, words, LINK_SECONDS));
 }
@@ -111,7 +112,7 @@ static void explain_no_answer(SmokeResult *result, Outcome outcome) {
 }
 
 /* Gives a verdict for at least one GPU. The program stops at the first GPU that does not pass. */
-static void run_program(Machine *machine, const Plan *plan, const char *program,
+static void run_program(Machine *machine, const Toolchain *toolchain, const char *program,
                         SmokeResults results) {
     Strings words = STRINGS(program);
     EACH (const SmokeResult, result, results)
@@ -121,7 +122,7 @@ static void run_program(Machine *machine, const Plan *plan, const char *program,
         machine_probe(machine, words, machine->settings->values[SETTING_SMOKE_TIMEOUT].number);
     /* Toolkits before 5.5 have only a shared runtime. */
     Strings search = os_split_path_list(os_nonempty_variable(os_library_search_variable()));
-    strings_extend(&search, plan->toolkit->library_directories);
+    strings_extend(&search, toolchain->toolkit->library_directories);
     PUSH(command.environment, (Variable){os_library_search_variable(), os_join_path_list(search)});
 
     Outcome outcome = os_run(command);
@@ -135,7 +136,7 @@ static void run_program(Machine *machine, const Plan *plan, const char *program,
         else if (answers.count == 0) /* the first GPU had the whole time limit to itself */
             explain_no_answer(result, outcome);
         if (result->verdict != SMOKE_NOT_RUN)
-            store(machine, plan, result);
+            store(machine, toolchain, result);
         if (result->verdict != SMOKE_PASSED)
             break;
     }
@@ -148,43 +149,45 @@ static bool all_have_run(SmokeResults results) {
     return true;
 }
 
-bool smoke_is_due(Machine *machine, const Plan *plan) {
-    return !all_have_run(look_up(machine, plan, true));
+bool smoke_is_due(Machine *machine, const Toolchain *toolchain) {
+    return !all_have_run(look_up(machine, toolchain, true));
 }
 
-static void run_on_each_gpu(Machine *machine, const Plan *plan, SmokeResults results) {
+static void run_on_each_gpu(Machine *machine, const Toolchain *toolchain, SmokeResults results) {
     const char *program = machine_scratch_file(machine, os_program_name("smoke"));
-    Outcome built = smoke_build(machine, plan, program);
+    Outcome built = smoke_build(machine, toolchain, program);
     for (size_t i = 0; outcome_ok(built) && i < results.count && !all_have_run(results); i++)
-        run_program(machine, plan, program, results);
+        run_program(machine, toolchain, program, results);
     EACH (SmokeResult, result, results) {
         if (result->verdict != SMOKE_NOT_RUN)
             continue;
         set_verdict(result, SMOKE_SKIPPED,
                     text_format("it could not be built: %s", summarize_error(built)),
                     "check that the toolkit has its runtime library, cudart");
-        store(machine, plan, result);
+        store(machine, toolchain, result);
     }
 }
 
-SmokeResults smoke_prove(Machine *machine, const Plan *plan) {
-    SmokeResults results = look_up(machine, plan, true);
+SmokeResults smoke_prove(Machine *machine, const Toolchain *toolchain) {
+    SmokeResults results = look_up(machine, toolchain, true);
     if (all_have_run(results))
         return results;
     OsLock *lock = cache_lock(&machine->cache, "smoke");
-    results = look_up(machine, plan, true);
+    results = look_up(machine, toolchain, true);
     if (!all_have_run(results))
-        run_on_each_gpu(machine, plan, results);
+        run_on_each_gpu(machine, toolchain, results);
     os_unlock(lock);
     return results;
 }
 
-Messages smoke_messages(const Settings *settings, const Plan *plan, SmokeResults results) {
+Messages smoke_messages(const Settings *settings, const Toolchain *toolchain,
+                        SmokeResults results) {
     bool required = setting_is(settings, SETTING_SMOKE_MODE, KEYWORD_REQUIRE);
     Messages messages = {0};
-    if (required && plan->smoke.skipped) {
-        const char *text = text_format(
-            "smoke.mode is require, and the smoke kernel was skipped: %s", plan->smoke.skipped);
+    if (required && toolchain->smoke.skipped) {
+        const char *text =
+            text_format("smoke.mode is require, and the smoke kernel was skipped: %s",
+                        toolchain->smoke.skipped);
         PUSH(messages,
              message_error(
                  NVS_SMOKE_SKIPPED, text,
@@ -194,10 +197,10 @@ Messages smoke_messages(const Settings *settings, const Plan *plan, SmokeResults
         if (result->verdict != SMOKE_FAILED && result->verdict != SMOKE_SKIPPED)
             continue;
         bool failed = result->verdict == SMOKE_FAILED;
-        const char *text =
-            text_format("the smoke kernel from CUDA %s %s on GPU %d, %s: %s",
-                        version_text(plan->toolkit->version), failed ? "failed" : "was skipped",
-                        result->ordinal, result->gpu->name, result->cause);
+        const char *text = text_format("the smoke kernel from CUDA %s %s on GPU %d, %s: %s",
+                                       version_text(toolchain->toolkit->version),
+                                       failed ? "failed" : "was skipped", result->ordinal,
+                                       result->gpu->name, result->cause);
         MessageCode code = failed ? NVS_SMOKE_FAILED : NVS_SMOKE_SKIPPED;
         if (required)
             PUSH(messages, message_error(code, text, result->fix));

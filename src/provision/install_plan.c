@@ -1,9 +1,9 @@
 #include "provision/install_plan.h"
 
 #include "base/releases.h"
-#include "plan/targets/arch_support.h"
-#include "plan/toolkit/rank.h"
 #include "provision/manual_install.h"
+#include "toolchain/arch_support.h"
+#include "toolchain/rank.h"
 
 bool toolkit_supports_all(const Toolkit *toolkit, const TargetSpec *spec) {
     if (!version_known(toolkit->version))

@@ -6,10 +6,10 @@
 #include "machine/toolkits.h"
 #include "os/console.h"
 #include "os/system.h"
-#include "plan/host/compilers.h"
 #include "proof/local_gpus.h"
 #include "provision/store.h"
 #include "steps/nvcc/command.h"
+#include "toolchain/host/compilers.h"
 
 #include <string.h>
 
@@ -44,8 +44,8 @@ static const Step *prepare(const Provisioner *provisioner, Strings words) {
 }
 
 const Toolkit *current_toolkit(const Provisioner *provisioner) {
-    return step_query(provisioner->settings.build, NULL, provisioner->flags, FRESH_FOR_ADVICE)
-        ->plan.toolkit;
+    Setup *setup = setup_open(provisioner->settings.build, provisioner->flags);
+    return setup_toolkit(setup, NULL, FRESH_FOR_ADVICE)->toolchain.toolkit;
 }
 
 Inventory take_inventory(Provisioner *provisioner, const char *data_directory) {
@@ -87,7 +87,7 @@ static TestBuild run_test_build_with(const Provisioner *provisioner, Strings wor
     Outcome outcome = os_run(command);
     if (outcome_ok(outcome))
         return (TestBuild){.step = step};
-    const char *expected = first_error(step->plan.if_failed);
+    const char *expected = first_error(step->plan.decisions.if_failed);
     return (TestBuild){step, .fault = expected ? expected : summarize_error(outcome)};
 }
 

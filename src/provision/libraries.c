@@ -2,8 +2,8 @@
 
 #include "machine/missing_parts.h"
 #include "machine/package_managers.h"
-#include "plan/toolkit/rank.h"
 #include "provision/store.h"
+#include "toolchain/rank.h"
 
 static Rows libraries_lacking(const Toolkit *toolkit, const Package *package) {
     Rows lacking = {0};

@@ -2,8 +2,8 @@
 
 #include "base/embedded.h"
 #include "base/releases.h"
-#include "plan/targets/arch_support.h"
-#include "plan/toolkit/rank.h"
+#include "toolchain/arch_support.h"
+#include "toolchain/rank.h"
 
 /* The command for the distribution's package, which includes a compiler. NULL if it is unfit. */
 static const char *packaged_toolkit_command(const Inventory *inventory) {

@@ -4,10 +4,9 @@
 #include "machine/runtime_directories.h"
 #include "objfile/device_code.h"
 #include "os/system.h"
-#include "plan/toolkit/link_runtime.h"
 #include "steps/host/compile.h"
-#include "steps/run_after_link.h"
 #include "steps/verify_outputs.h"
+#include "toolchain/link_runtime.h"
 
 /* The first library directory that has a runtime. Its path is NULL if there is none. */
 static RuntimeDirectory runtime_in(const Toolkit *toolkit, Strings directories) {
@@ -90,7 +89,7 @@ static Messages check_link(Link link) {
 
 Messages check_nvcc_link(const Step *step) {
     const Job *job = &step->job;
-    const Toolkit *toolkit = step->plan.toolkit;
+    const Toolkit *toolkit = step->plan.toolchain.toolkit;
     if (step_refusal(step) || job->mode < MODE_LINK || job->is_compiler_test || !toolkit->root)
         return (Messages){0};
     Link link = {
@@ -112,9 +111,10 @@ Messages check_nvcc_link(const Step *step) {
 
 /* nvcc includes the runtime's headers in every CUDA source, but a C++ source may do without. */
 static Strings command_listing_headers(const Step *step) {
-    if (step->job.has_cuda_source || step->job.mode != MODE_COMPILE || !step->plan.host)
+    if (step->job.has_cuda_source || step->job.mode != MODE_COMPILE || !step->plan.toolchain.host)
         return (Strings){0};
-    Strings words = STRINGS(step->plan.toolkit->command, "-M", "-ccbin", step->plan.host->path);
+    Strings words = STRINGS(step->plan.toolchain.toolkit->command, "-M", "-ccbin",
+                            step->plan.toolchain.host->path);
     EACH (const Arg, arg, step->call.args)
         if (arg->role == ROLE_INPUT || arg->role == ROLE_INCLUDE || arg->role == ROLE_DEFINE ||
             arg->role == ROLE_DIALECT)
@@ -127,7 +127,7 @@ void note_nvcc_outputs(const Step *step, Strings written) {
         if (step->job.mode == MODE_COMPILE ||
             device_code_read(path).kind == DEVICE_FILE_SHARED_LIBRARY)
             note_object_origin(&step->machine->cache,
-                               (ObjectOrigin){path, step->plan.toolkit->version.major,
+                               (ObjectOrigin){path, step->plan.toolchain.toolkit->version.major,
                                               command_listing_headers(step),
                                               os_working_directory()});
 }
@@ -164,13 +164,6 @@ Messages check_host_link(const Settings *settings, const char *output, Strings a
     return messages;
 }
 
-const Step *prepare_linked_file(Build build, const char *output, Strings objects) {
-    /* -lc names a library, so any device code after that of the objects counts as an archive's. */
-    Strings link = STRINGS("--no-device-link", "-lc", "-o", output);
-    strings_extend(&link, objects);
-    return step_prepare(build, link, FRESH_FOR_REFUSAL);
-}
-
 static bool had_device_link(const char *path) {
     DeviceCode code = device_code_read(path);
     EACH (const Container, container, code.containers)
@@ -179,11 +172,12 @@ static bool had_device_link(const char *path) {
     return false;
 }
 
-int verify_linked_file(const Step *step) {
-    if (step->job.mode != MODE_LINK)
+int verify_linked_file(const Setup *setup, const char *output, Strings objects) {
+    if (is_compiler_test(output, objects))
         return 0;
-    /* The plan's warnings are about a link that we did not make, so none is printed. */
-    Strings output = STRINGS(step->job.output);
-    int status = verify_outputs(step, output, (Messages){0}, had_device_link(step->job.output));
-    return status != 0 ? status : run_linked_program(step, output);
+    /* Any device code after that of the objects counts as an archive's. */
+    OutputOrigin origin = {MODE_LINK, objects, .names_libraries = true,
+                           .has_device_link = had_device_link(output)};
+    return verify_outputs(setup->machine,
+                          (Outputs){&setup->toolchain, STRINGS(output), .origin = origin});
 }

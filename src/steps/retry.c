@@ -17,9 +17,9 @@ bool ended_in_error(Outcome outcome) {
 }
 
 /* nvcc stops at the first source that fails, so each further source may cost one more attempt. */
-static size_t budget_for(const Job *job) {
+static size_t budget_for(const ToolCall *call) {
     size_t sources = 0;
-    EACH (const Input, input, job->inputs)
+    EACH (const InputFile, input, call->inputs)
         sources += input->kind == INPUT_CUDA || input->kind == INPUT_HOST_SOURCE;
     return ATTEMPT_BUDGET + (sources > 1 ? sources - 1 : 0);
 }
@@ -82,7 +82,7 @@ static Replan take_retry(RetrySteps steps, const Cause *cause, RetryResult *resu
         result->after = messages;
     if (replan != REPLAN_CHANGED)
         return replan;
-    if (cause->retry->code && !attempt->job->is_compiler_test)
+    if (cause->retry->code && !attempt->call.is_compiler_test)
         add_warning(&result->before, retry_warning(cause, attempt->outcome));
     messages_extend(&result->before, messages);
     return replan;
@@ -93,7 +93,7 @@ RetryResult run_with_retries(RetrySteps steps) {
     Attempt *attempt = &result.attempt;
     Retries taken = steps.taken;
     for (size_t runs = 1; !os_interrupted();) {
-        attempt->can_repeat &= runs < budget_for(attempt->job);
+        attempt->can_repeat &= runs < budget_for(&attempt->call);
         Cause cause = needs_diagnosis(attempt) ? find_cause(attempt, taken) : (Cause){0};
         if (!cause.retry && outcome_ok(attempt->outcome) && steps.review) {
             Cause fault = steps.review(steps.context, attempt, taken);
@@ -103,7 +103,7 @@ RetryResult run_with_retries(RetrySteps steps) {
             if (cause.name)
                 PUSH(result.after, cause.message);
             else if (ended_in_error(attempt->outcome))
-                result.after = attempt->plan->if_failed;
+                result.after = attempt->call.if_failed;
             break;
         }
         taken = cause.retries;

@@ -6,17 +6,11 @@
 #include "os/system.h"
 #include "proof/run_verdict.h"
 
-static bool links_for_this_machine(const Step *step) {
-    const Job *job = &step->job;
-    return job->mode == MODE_LINK && !job->dry_run && !job->is_compiler_test &&
-           !step->plan.is_cross && !step->call.why_unreadable;
-}
-
-static Messages run_and_judge(const Step *step, const char *program) {
-    Run *run = run_watched(step->machine, step->plan.toolkit, STRINGS(program), CHILD_PROBE);
+static Messages run_and_judge(Machine *machine, const Toolkit *toolkit, const char *program) {
+    Run *run = run_watched(machine, toolkit, STRINGS(program), CHILD_PROBE);
     /* The program's output goes to stderr, because stdout must hold only what nvcc printed. */
     os_replay(&(Outcome){.errors = run->outcome.output});
-    Messages messages = run_verdict(&step->settings, run);
+    Messages messages = run_verdict(machine->settings, run);
     if (!outcome_ok(run->outcome) && !messages_have_error(messages))
         PUSH(messages, message_error(NVS_RUN_FAILED,
                                      text_format(run->outcome.end == END_SIGNALLED
@@ -28,26 +22,26 @@ static Messages run_and_judge(const Step *step, const char *program) {
     return messages;
 }
 
-int run_linked_program(const Step *step, Strings outputs) {
-    if (!setting_is(&step->settings, SETTING_BUILD_RUN, KEYWORD_ON) ||
-        !links_for_this_machine(step))
+int run_linked_program(Machine *machine, Outputs outputs) {
+    if (!setting_is(machine->settings, SETTING_BUILD_RUN, KEYWORD_ON) ||
+        outputs.origin.mode != MODE_LINK || outputs.toolchain->is_cross)
         return 0;
     /* The path always has a directory, so that the program is not looked for on PATH. */
-    const char *program = outputs.count > 0 ? os_path_join(".", outputs.items[0]) : NULL;
+    const char *program = os_path_join(".", outputs.paths.items[0]);
     /* Too many options can ask for a shared library to list them, so the file itself is read. */
-    if (!program || device_code_read(program).kind != DEVICE_FILE_PROGRAM)
+    if (device_code_read(program).kind != DEVICE_FILE_PROGRAM)
         return 0;
 
     Messages messages = {0};
-    if (machine_driver(step->machine)->state == DRIVER_READY)
-        messages = run_and_judge(step, program);
+    if (machine_driver(machine)->state == DRIVER_READY)
+        messages = run_and_judge(machine, outputs.toolchain->toolkit, program);
     else
         PUSH(messages, message_error(NVS_RUN_UNWATCHED,
                                      text_format("%s was not run: no GPU works here", program),
                                      "see nvcc-safe doctor, or set build.run = off"));
 
     /* As for every proof, only smoke.mode decides whether a failure stops the build. */
-    if (!setting_is(&step->settings, SETTING_SMOKE_MODE, KEYWORD_REQUIRE))
+    if (!setting_is(machine->settings, SETTING_SMOKE_MODE, KEYWORD_REQUIRE))
         EACH (Message, message, messages)
             if (message->severity == SEVERITY_ERROR)
                 message->severity = SEVERITY_WARNING;
@@ -55,6 +49,6 @@ int run_linked_program(const Step *step, Strings outputs) {
     const char *refused = messages_have_error(messages) ? os_real_path(program) : NULL;
     if (refused)
         os_remove_tree(refused);
-    emit(&step->settings, messages, false);
+    emit(machine->settings, messages, false);
     return messages_have_error(messages) ? EXIT_REFUSED : 0;
 }

@@ -1,16 +1,19 @@
 #include "steps/verify_outputs.h"
 
 #include "base/message_table.h"
+#include "build/events.h"
 #include "os/console.h"
 #include "proof/early_load.h"
 #include "proof/load.h"
 #include "proof/local_gpus.h"
 #include "proof/outputs.h"
+#include "steps/run_after_link.h"
 
 typedef struct {
-    const Step *step;
-    Messages printed;
-    bool has_device_link, is_required;
+    Machine *machine;
+    const Settings *settings;
+    Outputs outputs;
+    bool is_required;
     Targets targets; /* empty for gpu.fallback, since the user did not ask for those */
     Version driver;
     LocalGpus local_gpus;
@@ -32,7 +35,7 @@ static void report(Verifier *verifier, Severity severity, Message message) {
         message.fix =
             text_format("%s; to keep the output file anyway, set smoke.mode = auto", message.fix);
     message.once |= message.severity == SEVERITY_NOTE;
-    step_emit(verifier->step, (Messages){&message, 1, 1});
+    emit(verifier->settings, messages_due(verifier->machine, (Messages){&message, 1, 1}), false);
 }
 
 /* Whether the plan has already warned that the output will not run on some GPU. */
@@ -93,8 +96,8 @@ static void check_images(Verifier *verifier) {
         return;
     /* The summary of exec lists each final output, since one warning may cover many of them. */
     bool is_listed =
-        verifier->step->settings.build.directory && verifier->step->job.mode != MODE_COMPILE;
-    if (verifier->is_required || is_listed || !was_warned(verifier->printed))
+        verifier->settings->build.directory && verifier->outputs.origin.mode != MODE_COMPILE;
+    if (verifier->is_required || is_listed || !was_warned(verifier->outputs.printed))
         report_will_not_run(verifier, &first, labels, fixes);
 }
 
@@ -145,7 +148,7 @@ static bool load(Verifier *verifier) {
         Judgement judgement = judge_file(&verifier->own, local_gpu->target);
         if (!judgement_can_load(&judgement))
             continue;
-        Proof proof = prove_load_once(verifier->step->machine, local_gpu->ordinal, &judgement);
+        Proof proof = prove_load_once(verifier->machine, local_gpu->ordinal, &judgement);
         report_proof(verifier, load_codes, on_local_gpu(action, local_gpu), proof);
         has_failed |= proof.result == PROOF_FAILED;
     }
@@ -156,13 +159,13 @@ static bool load(Verifier *verifier) {
  * is mistyped, so a linked file gets a warning. It is printed once, and is never an error. */
 static void report_missing_kernel(Verifier *verifier, const DeviceCode *code) {
     if (code->kind != DEVICE_FILE_OBJECT && has_linked_kernels(code))
-        report(verifier, SEVERITY_WARNING,
-               message_once(
-                   kernel_missing(&verifier->step->settings, code->path, containers_in_use(code))));
+        report(
+            verifier, SEVERITY_WARNING,
+            message_once(kernel_missing(verifier->settings, code->path, containers_in_use(code))));
 }
 
 static void launch(Verifier *verifier) {
-    const Settings *settings = &verifier->step->settings;
+    const Settings *settings = verifier->settings;
     DeviceCode *code = &verifier->own;
     Kernel kernel = kernel_to_launch(code, settings, &verifier->launch);
     if (!kernel.container && !kernel.refusal.text &&
@@ -185,24 +188,21 @@ static void launch(Verifier *verifier) {
         /* check_images() has already reported this for code that is not from an archive. */
         if (code == &verifier->own && containers_include(judgement.left_out, kernel.container))
             continue;
-        report_proof(
-            verifier, launch_codes, on_local_gpu(action, local_gpu),
-            prove_launch(verifier->step->machine, local_gpu->ordinal, &judgement, &kernel));
+        report_proof(verifier, launch_codes, on_local_gpu(action, local_gpu),
+                     prove_launch(verifier->machine, local_gpu->ordinal, &judgement, &kernel));
     }
 }
 
 /* An output that cannot be read, such as /dev/null or an -flto object, is not verified. */
 static void verify_output(Verifier *verifier, const char *path) {
-    const Step *step = verifier->step;
     verifier->is_refused = false;
     verifier->whole = device_code_read(path);
     if (verifier->whole.containers.count == 0)
         return;
-    verifier->own = output_without_archives(&step->call, &step->job, verifier->has_device_link,
-                                            &verifier->whole);
+    verifier->own = output_without_archives(verifier->outputs.origin, &verifier->whole);
     check_images(verifier);
-    if (verifier->is_refused || setting_is(&step->settings, SETTING_SMOKE_MODE, KEYWORD_OFF) ||
-        step->plan.is_cross)
+    if (verifier->is_refused || setting_is(verifier->settings, SETTING_SMOKE_MODE, KEYWORD_OFF) ||
+        verifier->outputs.toolchain->is_cross)
         return;
     bool is_loadable = verifier->own.kind == DEVICE_FILE_OBJECT || load(verifier);
     if (is_loadable && !verifier->is_refused && verifier->launch.kernel)
@@ -211,7 +211,7 @@ static void verify_output(Verifier *verifier, const char *path) {
 
 void verify_outputs_prepare(const Step *step) {
     const Job *job = &step->job;
-    const SmokePlan *smoke = &step->plan.smoke;
+    const SmokePlan *smoke = &step->plan.toolchain.smoke;
     /* A link of objects alone is too short to hide the driver's start, and often loads nothing. */
     if (job->mode == MODE_LINK && job->has_cuda_source && !job->dry_run && !job->is_compiler_test &&
         !smoke->skipped && smoke->ordinals.count > 0 &&
@@ -219,35 +219,30 @@ void verify_outputs_prepare(const Step *step) {
         early_load_start(step->machine, smoke->ordinals.items[0]);
 }
 
-int verify_outputs(const Step *step, Strings written, Messages printed, bool has_device_link) {
-    Strings outputs = {0};
-    EACH_STRING (path, outputs_with_device_code(&step->call, &step->job))
-        if (strings_contain(written, path))
-            PUSH(outputs, path);
-    if (outputs.count == 0 || step->job.is_compiler_test ||
-        !version_known(step->plan.toolkit->version) ||
-        setting_is(&step->settings, SETTING_CHECK_OUTPUTS, KEYWORD_OFF))
+int verify_outputs(Machine *machine, Outputs outputs) {
+    const Settings *settings = machine->settings;
+    const Toolchain *toolchain = outputs.toolchain;
+    if (outputs.paths.count == 0 || !version_known(toolchain->toolkit->version))
         return 0;
-
+    if (setting_is(settings, SETTING_CHECK_OUTPUTS, KEYWORD_OFF))
+        return run_linked_program(machine, outputs);
     Verifier verifier = {
-        .step = step,
-        .printed = printed,
-        .has_device_link = has_device_link,
-        .is_required = setting_is(&step->settings, SETTING_SMOKE_MODE, KEYWORD_REQUIRE),
-        .why_no_gpu_here = step->plan.smoke.skipped,
-        .launch = launch_read(&step->settings, &(Messages){0}),
+        machine,
+        settings,
+        outputs,
+        .is_required = setting_is(settings, SETTING_SMOKE_MODE, KEYWORD_REQUIRE),
+        .driver = toolchain->spec.driver,
+        .why_no_gpu_here = toolchain->smoke.skipped,
+        .launch = launch_read(settings, &(Messages){0}),
     };
-    TargetSpec spec = find_target_spec(step->machine, !step->plan.is_cross);
-    verifier.driver = spec.driver;
-    if (spec.kind != TARGETS_FALLBACK)
-        verifier.targets = spec_targets(&spec, step->plan.toolkit);
+    if (toolchain->spec.kind != TARGETS_FALLBACK)
+        verifier.targets = spec_targets(&toolchain->spec, toolchain->toolkit);
     if (!verifier.why_no_gpu_here) {
-        verifier.local_gpus = local_gpus_for(step->machine->facts.driver, verifier.targets);
-        verifier.why_no_gpu_here = why_no_local_gpu(step->machine->facts.driver);
+        verifier.local_gpus = local_gpus_for(machine->facts.driver, verifier.targets);
+        verifier.why_no_gpu_here = why_no_local_gpu(machine->facts.driver);
     }
-
     int status = 0;
-    EACH_STRING (path, outputs) {
+    EACH_STRING (path, outputs.paths) {
         verify_output(&verifier, path);
         /* A failed output is removed, or the next make would consider it up to date. */
         const char *refused = verifier.is_refused ? os_real_path(path) : NULL;
@@ -255,5 +250,5 @@ int verify_outputs(const Step *step, Strings written, Messages printed, bool has
             os_remove_tree(refused);
         status = verifier.is_refused ? EXIT_REFUSED : status;
     }
-    return status;
+    return status != 0 ? status : run_linked_program(machine, outputs);
 }

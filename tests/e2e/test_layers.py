@@ -14,6 +14,7 @@ LAYERS = [
     ["settings"],
     ["objfile"],
     ["facts"],
+    ["toolchain"],
     ["plan", "machine"],
     ["build"],
     ["proof"],

@@ -116,7 +116,7 @@ static void check_patterns(Report *report, const Row *row, const char *key) {
 
 static bool offers_warning(const Stanza *stanza, RetryKind kind) {
     EACH (const Example, example, stanza->examples) {
-        RetryOffers offers = example_attempt(example).plan->retries;
+        RetryOffers offers = example_attempt(example).call.retries;
         EACH (const RetryOffer, offer, offers)
             if (offer->kind == kind && offer->code)
                 return true;

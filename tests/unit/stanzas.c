@@ -102,9 +102,9 @@ Attempt example_attempt(const Example *example) {
     Planned *planned = NEW(Planned);
     *planned = plan_on(world, example->command_line);
     Toolkit *toolkit = NEW(Toolkit);
-    *toolkit = *planned->plan.toolkit;
+    *toolkit = *planned->plan.toolchain.toolkit;
     toolkit->header_version = version_read(example->header_release);
-    planned->plan.toolkit = toolkit;
+    planned->plan.toolchain.toolkit = toolkit;
 
     const char *source = buffer_text(example->source);
     Strings files = STRINGS("k.cu", source, "k.cpp", source, "k.c", source);

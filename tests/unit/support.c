@@ -2,6 +2,7 @@
 
 #include "base/releases.h"
 #include "os/system.h"
+#include "steps/step.h"
 
 #include <string.h>
 
@@ -365,14 +366,14 @@ Planned plan_on(World world, const char *command_line) {
     int questions = 0;
     do {
         assert_in_range(questions++, 0, 50);
-        answer(&world, &planned.plan.question, &planned.facts);
+        answer(&world, &planned.plan.decisions.question, &planned.facts);
         planned.plan =
             plan_call(&planned.call, &planned.job, &settings, &planned.facts, world.retries);
-    } while (planned.plan.question.kind != ASK_NOTHING);
+    } while (planned.plan.decisions.question.kind != ASK_NOTHING);
     planned.machine = machine_of(&world, settings);
     planned.command = arguments_of(&planned);
-    planned.messages = messages_text(planned.plan.messages);
-    planned.messages_if_failed = messages_text(planned.plan.if_failed);
+    planned.messages = messages_text(planned.plan.decisions.messages);
+    planned.messages_if_failed = messages_text(planned.plan.decisions.if_failed);
     return planned;
 }
 
@@ -380,6 +381,10 @@ Attempt attempt_of(const Planned *planned, int status, const char *output, Strin
     test_files = files;
     Outcome outcome = {.end = END_EXITED, .code = status};
     buffer_add_text(&outcome.errors, output);
-    return (Attempt){&planned->job,    &planned->plan, outcome,           output,
-                     planned->machine, read_test_file, .can_repeat = true};
+    return (Attempt){nvcc_tool_call(&planned->job, &planned->plan),
+                     outcome,
+                     output,
+                     planned->machine,
+                     read_test_file,
+                     .can_repeat = true};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnose/known_failures.h"
+#include "plan/plan.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -16,13 +16,14 @@ static DoctorFindings *findings_of(World world) {
 
     DoctorFindings *found = NEW(DoctorFindings);
     *found = (DoctorFindings){.settings = settings,
-                              .plan = &planned->plan,
+                              .toolchain = &planned->plan.toolchain,
+                              .decisions = &planned->plan.decisions,
                               .driver = planned->facts.driver,
                               .temp = "/tmp"};
-    messages_extend(&found->messages, planned->plan.messages);
-    messages_extend(&found->messages, planned->plan.if_failed);
-    PUSH(found->toolkits, (FoundToolkit){.toolkit = planned->plan.toolkit});
-    found->chosen = planned->plan.toolkit ? found->toolkits.items : NULL;
+    messages_extend(&found->messages, planned->plan.decisions.messages);
+    messages_extend(&found->messages, planned->plan.decisions.if_failed);
+    PUSH(found->toolkits, (FoundToolkit){.toolkit = planned->plan.toolchain.toolkit});
+    found->chosen = planned->plan.toolchain.toolkit ? found->toolkits.items : NULL;
     return found;
 }
 

@@ -98,7 +98,7 @@ TEST(any_command_line_gets_a_plan) {
     for (int round = 0; round < ROUNDS; round++) {
         MemoryMark mark = memory_mark();
         World world = {.gpus = "6.1 9.0", .compilers = "g++-14 g++-12", .inputs = "a.o:sm_80"};
-        assert_non_null(plan_on(world, random_flags()).plan.toolkit);
+        assert_non_null(plan_on(world, random_flags()).plan.toolchain.toolkit);
         memory_release(mark);
     }
 }

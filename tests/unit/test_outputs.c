@@ -52,7 +52,7 @@ TEST(a_links_own_code_comes_before_its_archives) {
         Call call = call_from(cases[i].command_line, (Strings){0});
         Job job = job_of(&call);
         assert_int_equal(
-            output_without_archives(&call, &job, job.links_device_code, &output).containers.count,
+            output_without_archives(output_origin_of(&call, &job), &output).containers.count,
             cases[i].own);
     }
 }

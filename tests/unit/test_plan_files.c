@@ -46,7 +46,7 @@ TEST(host_and_linker_flags_are_forwarded_in_place) {
         Planned planned = plan_with(plain, cases[i][0]);
         assert_string_equal(planned.command, cases[i][1]);
         assert_has(planned.messages, "warning NVS036");
-        assert_int_equal(planned.plan.messages.count, 1);
+        assert_int_equal(planned.plan.decisions.messages.count, 1);
     }
 }
 

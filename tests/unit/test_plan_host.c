@@ -107,7 +107,7 @@ TEST(a_cross_compiler_is_replaced_only_by_another_and_skips_detection) {
     Planned planned = plan_with(world, "-ccbin aarch64-g++-14 k.cu");
     assert_has(planned.command, "-ccbin aarch64-g++-11");
     assert_null(planned.facts.driver);
-    assert_has(planned.plan.smoke.skipped, "cross");
+    assert_has(planned.plan.toolchain.smoke.skipped, "cross");
     assert_string_equal(command((World){0}, "-ccbin aarch64-gone k.cu"),
                         "-ccbin aarch64-gone k.cu");
     assert_string_equal(command((World){.compilers = "g++-14 aarch64-g++-11"}, "k.cu"), "k.cu");

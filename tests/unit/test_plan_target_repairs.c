@@ -11,7 +11,7 @@ static void check(const Case *rows, size_t count) {
             plan_on((World){.toolkits = row->toolkit, .gpus = row->gpus}, row->written);
         assert_string_equal(planned.command, row->repaired ? row->repaired : row->written);
         int warnings = 0;
-        EACH (const Message, message, planned.plan.messages)
+        EACH (const Message, message, planned.plan.decisions.messages)
             warnings += message->code != NVS_GPU_TOO_NEW; /* that one is about the toolkit */
         if (warnings != (row->messages != NULL))
             fail_msg("%s draws: %s", row->written, planned.messages);

@@ -74,7 +74,7 @@ TEST(with_no_gpu_the_fallback_is_used_and_reported_once) {
         planned.command,
         "75>sm_75 80>sm_80 90>sm_90 100>sm_100 110>sm_110 120>sm_120 120>compute_120 -c k.cu");
     assert_has(planned.messages, "note NVS020");
-    assert_true(planned.plan.messages.items[0].once);
+    assert_true(planned.plan.decisions.messages.items[0].once);
     assert_string_equal(command((World){.settings = "gpu.fallback=3.5,8.0"}, "k.cu"),
                         "80>sm_80 80>compute_80 k.cu");
     assert_string_equal(plan_on((World){0}, "-arch=sm_80 k.cu").messages, "");
@@ -142,12 +142,12 @@ TEST(ptx_is_checked_only_where_plain_nvcc_would_check_it) {
 
 TEST(the_smoke_kernel_runs_on_the_gpus_that_the_build_covers) {
     World world = {.gpus = "3.0 9.0 8.6", .settings = "gpu.targets=8.0,6.1"};
-    SmokePlan smoke = plan_on(world, "k.cu").plan.smoke;
+    SmokePlan smoke = plan_on(world, "k.cu").plan.toolchain.smoke;
     assert_int_equal(smoke.ordinals.count, 1);
     assert_int_equal(smoke.ordinals.items[0], 2);
-    Trial trial = plan_on(world, "k.cu").plan.trial;
+    Trial trial = plan_on(world, "k.cu").plan.toolchain.trial;
     assert_string_equal(strings_join(gencodes_names(trial.gencodes), " "), "sm_80 compute_80");
-    assert_has(plan_on((World){0}, "k.cu").plan.smoke.skipped, "no GPU");
+    assert_has(plan_on((World){0}, "k.cu").plan.toolchain.smoke.skipped, "no GPU");
 }
 
 TEST(the_driver_is_asked_only_when_it_matters) {

@@ -3,11 +3,13 @@
 
 static const char *chosen(World world) {
     Planned compile = plan_on(world, "-c k.cu");
-    assert_non_null(compile.plan.toolkit);
+    assert_non_null(compile.plan.toolchain.toolkit);
     /* Every call of a build must get the same toolkit. */
-    assert_string_equal(plan_on(world, "--version").plan.toolkit->nvcc, compile.plan.toolkit->nvcc);
-    assert_string_equal(plan_on(world, "a.o").plan.toolkit->nvcc, compile.plan.toolkit->nvcc);
-    return version_text(compile.plan.toolkit->version);
+    assert_string_equal(plan_on(world, "--version").plan.toolchain.toolkit->nvcc,
+                        compile.plan.toolchain.toolkit->nvcc);
+    assert_string_equal(plan_on(world, "a.o").plan.toolchain.toolkit->nvcc,
+                        compile.plan.toolchain.toolkit->nvcc);
+    return version_text(compile.plan.toolchain.toolkit->version);
 }
 
 static const char *messages(World world) {
@@ -86,7 +88,7 @@ TEST(gpus_that_no_one_toolkit_spans_are_told_which_covers_which) {
 
 TEST(an_old_driver_is_told_the_update_and_the_toolkit) {
     World world = {.toolkits = "13.2", .settings = "gpu.targets=8.6,9.0 gpu.driver=12.4"};
-    assert_int_equal(plan_on(world, "k.cu").plan.messages.count, 1);
+    assert_int_equal(plan_on(world, "k.cu").plan.decisions.messages.count, 1);
     assert_has(messages(world), "error NVS013");
     assert_has(messages(world), "update the driver to 580 or later, or install CUDA 12.4");
 
@@ -134,7 +136,7 @@ TEST(queries_are_never_refused_for_a_gpu) {
 /* Returns the severity of the message with this code, or "". */
 static const char *verdict(World world, const char *command_line, MessageCode code) {
     Planned planned = plan_on(world, command_line);
-    EACH (const Message, message, planned.plan.messages)
+    EACH (const Message, message, planned.plan.decisions.messages)
         if (message->code == code)
             return message_severity(*message);
     return "";
@@ -147,7 +149,7 @@ TEST(variables_that_disagree_with_path_are_named_once) {
                "warning NVS018: CUDA_HOME names CUDA 12.9 at /cuda-12.9, CUDA_PATH "
                "names CUDA 12.4 at /cuda-12.4 and the first nvcc on PATH is CUDA 12.0");
     assert_has(messages(world), ": export CUDA_HOME=/cuda-12.0 CUDA_PATH=/cuda-12.0");
-    assert_true(plan_on(world, "-c k.cu").plan.messages.items[0].once);
+    assert_true(plan_on(world, "-c k.cu").plan.decisions.messages.items[0].once);
     world.toolkits = "-";
     assert_has(messages(world), ": export CUDA_PATH=/cuda-12.9");
 
@@ -171,12 +173,12 @@ TEST(two_majors_are_refused_where_objects_can_meet) {
         line, STRINGS("k.cu m.cpp -lcublas -lm", "-ptx k.cu", "-E k.cu", "-I/cuda-12.9/i -c k.cu"))
         assert_string_equal(verdict(world, line, NVS_TOOLKITS_DISAGREE), "warning");
 
-    Strings commands = plan_on(world, "-c k.cu").plan.messages.items[0].commands;
+    Strings commands = plan_on(world, "-c k.cu").plan.decisions.messages.items[0].commands;
     assert_string_equal(strings_join(commands, "\n"),
                         "export CUDA_HOME=/cuda-13.2\nexport PATH=/cuda-12.9/bin:\"$PATH\"");
     Planned follows_call = plan_on(world, "-I/cuda-13.2/i -c k.cu");
-    assert_int_equal(follows_call.plan.toolkit->version.major, 13);
-    assert_false(messages_have_error(follows_call.plan.messages));
+    assert_int_equal(follows_call.plan.toolchain.toolkit->version.major, 13);
+    assert_false(messages_have_error(follows_call.plan.decisions.messages));
 }
 
 TEST(every_spelling_of_a_directory_is_seen) {

@@ -1,8 +1,8 @@
 /* What `provision` decides to install, and what it says when it cannot. */
 #include "support.h"
 
-#include "plan/toolkit/rank.h"
 #include "provision/manual_install.h"
+#include "toolchain/rank.h"
 
 #include <string.h>
 

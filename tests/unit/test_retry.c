@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "steps/retry.h"
+#include "steps/step.h"
 
 #define SHUFFLE "k.cu(1): error: identifier \"__shfl\" is undefined\n"
 #define TYPO "k.cu(9): error: identifier \"nope\" is undefined\n"
@@ -41,8 +42,7 @@ static Replan replan_scripted(void *context, Retries retries, Attempt *attempt,
     Script *script = context;
     script->world.retries = retries;
     plan_scripted(script);
-    attempt->job = &script->planned->job;
-    attempt->plan = &script->planned->plan;
+    attempt->call = nvcc_tool_call(&script->planned->job, &script->planned->plan);
     return text_equal(script->planned->command, LAST(script->commands)) ? REPLAN_SAME_COMMAND
                                                                         : REPLAN_CHANGED;
 }

@@ -2,6 +2,7 @@
 #include "../passes.h"
 #include "../paths/workarounds.h"
 #include "args/host_flags.h"
+#include "toolchain/host/compilers.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -42,14 +43,14 @@ static const Arg *last_mode_flag(const Call *call) {
 
 /* The toolkit's --help shows which of the host compiler's flags this nvcc has as its own. */
 static bool nvcc_lists(const Forwarder *forwarder, const char *word) {
-    const char *known_options = forwarder->planner->plan.toolkit->known_options;
+    const char *known_options = forwarder->planner->toolkit->known_options;
     return known_options && strstr(known_options, text_format(" %s ", word));
 }
 
 /* nvcc passes its own -l options to nvlink, but not those that go through -Xlinker. */
 static void pass_libraries_to_nvlink(Forwarder *forwarder, Strings linker_words) {
     const Planner *planner = forwarder->planner;
-    if (!planner->job->links_device_code || planner->plan.toolkit->version.major < 5)
+    if (!planner->job->links_device_code || planner->toolkit->version.major < 5)
         return;
     EACH_STRING (word, linker_words)
         if (text_starts_with(word, "-l") && word[2] && text_equal(text_quote(word), word))
@@ -162,7 +163,7 @@ static const char *whole_definition(const Arg *arg) {
 /* cl.exe ignores a definition that has no name, and some links run no preprocessor. */
 static bool definition_fails(const Planner *planner, const Arg *arg) {
     const Job *job = planner->job;
-    return !planner->plan.toolkit->uses_msvc &&
+    return !planner->toolkit->uses_msvc &&
            (job->has_cuda_source || job->has_other_source || job->links_device_code) &&
            any_split_part(arg, is_rejected_definition);
 }
@@ -251,9 +252,9 @@ static void forward(Forwarder *forwarder, const Arg *arg) {
 
 static bool differs_from_device(const Planner *planner, AbiDifference difference) {
     const char *flagged = processor_named(planner->job->platform);
-    const char *processor = flagged ? flagged : planner->processor;
+    const char *processor = flagged ? flagged : planner->toolchain->processor;
     bool is_x86 = text_equal(processor, "x86_64") || text_equal(processor, "i686");
-    const Compiler *host = planner->plan.host;
+    const Compiler *host = planner->toolchain->host;
     switch (difference) {
     case DIFFERS_WHERE_CHAR_IS_SIGNED:
         return is_x86 || !processor;
@@ -284,24 +285,24 @@ static void check_abi_flag(const Forwarder *forwarder, const AbiFlag *flag) {
     const char *fix = abi_flag_fix(flag);
     PUSH(planner->plan.abi_flags, *flag);
     if (is_forwarded_by_us || *language)
-        plan_refuse(
-            planner, NVS_ABI_FLAG, text,
+        refuse_call(
+            planner->chooser, NVS_ABI_FLAG, text,
             text_format("%s; or, if the flag affects none of that data, write %s-Xcompiler=%s", fix,
                         language, flag->word));
     else
-        plan_warn(planner, NVS_ABI_FLAG, text, fix);
+        warn_unrepaired(planner->chooser, NVS_ABI_FLAG, text, fix);
 }
 
 static bool check_abi_flags(const Forwarder *forwarder) {
     const Planner *planner = forwarder->planner;
     if (!planner->job->has_cuda_source || planner->job->mode == MODE_PREPROCESS ||
-        repair_is(planner, KEYWORD_OFF))
+        repair_is(planner->chooser, KEYWORD_OFF))
         return true;
     AbiFlags flags = host_abi_flags(planner->call);
     EACH (const AbiFlag, flag, flags)
         if (differs_from_device(planner, flag->difference))
             check_abi_flag(forwarder, flag);
-    return !messages_have_error(planner->plan.messages);
+    return !has_refused(planner->chooser);
 }
 
 bool plan_forwarding(Planner *planner) {
@@ -322,10 +323,10 @@ bool plan_forwarding(Planner *planner) {
     if (shown.count > max_flags_in_warning)
         shown.items[(shown.count = max_flags_in_warning) - 1] = "more";
     if (shown.count > 0 &&
-        plan_repair(planner, NVS_FLAG_FORWARDED,
-                    text_format("nvcc does not accept %s", strings_phrase(shown, "or")),
-                    "rewriting the command in nvcc's syntax",
-                    "pass host flags through -Xcompiler and -Xlinker, as nvcc-safe explain shows"))
+        try_repair(planner->chooser, NVS_FLAG_FORWARDED,
+                   text_format("nvcc does not accept %s", strings_phrase(shown, "or")),
+                   "rewriting the command in nvcc's syntax",
+                   "pass host flags through -Xcompiler and -Xlinker, as nvcc-safe explain shows"))
         planner->extras = edits_merge(planner->extras, forwarder.edits);
-    return !messages_have_error(planner->plan.messages);
+    return !has_refused(planner->chooser);
 }

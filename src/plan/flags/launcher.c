@@ -5,7 +5,7 @@
 
 #include "../passes.h"
 #include "os/system.h"
-#include "plan/host/compilers.h"
+#include "toolchain/host/compilers.h"
 
 static const Version first_with_dependencies = {10, 2};
 
@@ -144,7 +144,7 @@ void plan_launcher(Planner *planner) {
                         text_format("running nvcc without %s", os_path_name(launcher)),
                         text_format("update %s, or build without it", os_path_name(launcher))};
     planner->plan.uses_launcher =
-        call_is_cacheable(planner->call, planner->job, planner->plan.toolkit) &&
+        call_is_cacheable(planner->call, planner->job, planner->toolkit) &&
         (kind != LAUNCHER_SCCACHE || sccache_can_build(planner->gencodes)) &&
         !plan_retry(planner, offer);
 }

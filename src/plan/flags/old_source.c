@@ -13,7 +13,7 @@ static void raise_standard(Planner *planner) {
         planner, (RetryOffer){RETRY_NEWER_STANDARD, .action = "compiling it with -std={value}"});
     if (standards.count == 0)
         return;
-    planner->plan.dialect = LAST(standards);
+    planner->chooser->toolchain.dialect = LAST(standards);
     const char *flag = text_format("-std=%s", LAST(standards));
     edits_drop_role(&planner->extras, planner->call, ROLE_DIALECT);
     /* C++17 would allocate an over-aligned type with another operator than the one with which the
@@ -42,9 +42,9 @@ static bool add_old_api(Planner *planner) {
     if (groups.count == 0)
         return true;
     if (!planner->facts->old_api_directory)
-        return plan_ask(planner, (Question){.kind = ASK_OLD_API_DIRECTORY});
+        return ask_fact(planner->chooser, (Question){.kind = ASK_OLD_API_DIRECTORY});
     const char *root = *planner->facts->old_api_directory;
-    const char *real = planner->plan.toolkit->include_directory;
+    const char *real = planner->toolkit->include_directory;
     if (!root || !real)
         return true;
     EACH_STRING (header, headers)

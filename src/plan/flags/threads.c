@@ -17,20 +17,21 @@ static void plan_threads(Planner *planner) {
     const Value *threads = &planner->settings->values[SETTING_BUILD_THREADS];
     const Arg *written = call_last(planner->call, ROLE_THREADS);
     int targets = parallel_steps(planner->gencodes);
-    if (version_compare(planner->plan.toolkit->version, (Version){11, 2}) < 0)
+    if (version_compare(planner->toolkit->version, (Version){11, 2}) < 0)
         return;
     if (written) {
         resources->own_threads = text_number(written->value);
     } else if (threads->keyword == KEYWORD_NONE) {
         resources->own_threads = threads->number;
         PUSH(planner->extras.added, text_format("--threads=%d", threads->number));
-        plan_choose(planner, TOPIC_THREADS, threads->text, "set by build.threads", threads->origin);
+        record_choice(planner->chooser, TOPIC_THREADS, threads->text, "set by build.threads",
+                      threads->origin);
     } else if (targets > 1 && may_borrow_cores(planner) &&
                !plan_retry(planner, (RetryOffer){.kind = RETRY_WITHOUT_THREADS})) {
         resources->steps = targets;
         resources->borrows_cores = true;
-        plan_choose(planner, TOPIC_THREADS, text_format("up to %d", targets),
-                    "one for each target, if cores are idle when nvcc starts", threads->origin);
+        record_choice(planner->chooser, TOPIC_THREADS, text_format("up to %d", targets),
+                      "one for each target, if cores are idle when nvcc starts", threads->origin);
     }
 }
 

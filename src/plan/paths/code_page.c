@@ -129,7 +129,7 @@ bool plan_code_page(Planner *planner) {
         return true;
     if (!planner->facts->path_facts) {
         strings_extend(&paths, paths_for_workarounds(planner));
-        return plan_ask(planner, (Question){.kind = ASK_PATH_FACTS, .files = paths});
+        return ask_fact(planner->chooser, (Question){.kind = ASK_PATH_FACTS, .files = paths});
     }
 
     Aliaser aliaser = {0};
@@ -137,12 +137,12 @@ bool plan_code_page(Planner *planner) {
         alias_arg(planner, &aliaser, arg);
 
     EACH_STRING (path, aliaser.without_alias)
-        warn_no_alias(planner, path);
+        warn_no_alias(planner->chooser, path);
     if (aliaser.aliased.count > 0 &&
-        plan_repair(planner, NVS_PATH_ALIASED,
-                    text_format("nvcc cannot open %s in this system's code page",
-                                strings_phrase(aliaser.aliased, "or")),
-                    "passing it under another name", "use only ASCII characters in paths"))
+        try_repair(planner->chooser, NVS_PATH_ALIASED,
+                   text_format("nvcc cannot open %s in this system's code page",
+                               strings_phrase(aliaser.aliased, "or")),
+                   "passing it under another name", "use only ASCII characters in paths"))
         apply_aliases(planner, &aliaser);
-    return !messages_have_error(planner->plan.messages);
+    return !has_refused(planner->chooser);
 }

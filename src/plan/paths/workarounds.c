@@ -75,14 +75,6 @@ static bool is_garbled_output(const Planner *planner, const char *path) {
            (planner->job->links_device_code && is_unfit_for_temporary_files(planner, path));
 }
 
-void warn_no_alias(Planner *planner, const char *path) {
-    plan_warn(planner, NVS_NO_ALIAS,
-              text_format("nvcc cannot open %s: it garbles some of those characters in this "
-                          "system's code page, and the path has no plainer 8.3 name",
-                          path),
-              "move it to an ASCII path, or map its directory to a drive with subst");
-}
-
 /* What nvcc writes in a dependency file for a path that has a double quote. */
 static const char *name_cut_at_quote(const char *path) {
     return text_format("%s\\", text_for_make(text_until(path, "\"")));
@@ -245,7 +237,7 @@ static void offer_compiling_as_cuda(Planner *planner) {
     EACH (const Input, input, job->inputs)
         has_host_source |= input->kind == INPUT_HOST_SOURCE;
     /* This retry can be taken again, for another file. */
-    if (has_host_source && !job->is_compiler_test && !repair_is(planner, KEYWORD_OFF))
+    if (has_host_source && !job->is_compiler_test && !repair_is(planner->chooser, KEYWORD_OFF))
         PUSH(planner->plan.retries,
              (RetryOffer){RETRY_AS_CUDA, NVS_CUDA_IN_HOST_FILE, "compiling it as CUDA",
                           "rename it to .cu, or pass -x cu"});
@@ -260,23 +252,23 @@ bool plan_path_workarounds(Planner *planner) {
         return true;
     const PathFacts *path_facts = planner->facts->path_facts;
     if (!path_facts)
-        return plan_ask(
-            planner, (Question){.kind = ASK_PATH_FACTS, .files = paths_for_workarounds(planner)});
+        return ask_fact(planner->chooser, (Question){.kind = ASK_PATH_FACTS,
+                                                     .files = paths_for_workarounds(planner)});
     if (!path_facts->scratch || !path_facts->working_directory)
         return true;
 
     Strings garbled = garbled_paths(planner, true);
     if (garbled.count > 0 &&
-        !plan_repair(planner, NVS_AWKWARD_PATH,
-                     text_format("nvcc would garble %s", strings_phrase(garbled, "and")),
-                     "passing it under a safe name",
-                     planner->call->traits->uses_shell
-                         ? "use paths without $ ` \" or commas"
-                         : "use paths with only ASCII characters, and without % or commas"))
+        !try_repair(planner->chooser, NVS_AWKWARD_PATH,
+                    text_format("nvcc would garble %s", strings_phrase(garbled, "and")),
+                    "passing it under a safe name",
+                    planner->call->traits->uses_shell
+                        ? "use paths without $ ` \" or commas"
+                        : "use paths with only ASCII characters, and without % or commas"))
         garbled.count = 0;
     if (garbled.count > 0 || as_cuda)
         apply_workarounds(planner, garbled, as_cuda);
-    return !messages_have_error(planner->plan.messages);
+    return !has_refused(planner->chooser);
 }
 
 /* nvcc copies our backslash escapes to the file, and writes $ where make needs $$. */
@@ -308,11 +300,11 @@ static void replace_cut_names(Planner *planner) {
             continue;
         PUSH(planner->plan.workarounds.in_dependencies,
              (Rename){name_cut_at_quote(path), text_for_make(path)});
-        plan_warn(planner, NVS_AWKWARD_PATH,
-                  text_format("nvcc cannot list the headers in the directory of %s as "
-                              "dependencies, so changing them will not trigger a rebuild",
-                              path),
-                  "remove the double quote from the directory's name");
+        warn_unrepaired(planner->chooser, NVS_AWKWARD_PATH,
+                        text_format("nvcc cannot list the headers in the directory of %s as "
+                                    "dependencies, so changing them will not trigger a rebuild",
+                                    path),
+                        "remove the double quote from the directory's name");
     }
 }
 
@@ -321,7 +313,7 @@ void plan_dependency_files(Planner *planner) {
     const Job *job = planner->job;
     PathWorkarounds *workarounds = &planner->plan.workarounds;
     bool only_dependencies = call_last(planner->call, ROLE_DEPENDENCIES) != NULL;
-    if (repair_is(planner, KEYWORD_OFF) ||
+    if (repair_is(planner->chooser, KEYWORD_OFF) ||
         (!only_dependencies && !call_last(planner->call, ROLE_DEPENDENCIES_WITH_COMPILE)))
         return;
     replace_cut_names(planner);

@@ -16,7 +16,4 @@ const Alias *alias_for(const Planner *planner, const char *path);
 /* The paths that plan_path_workarounds() needs facts about. */
 Strings paths_for_workarounds(const Planner *planner);
 
-/* Warns about a path that nvcc.exe cannot open, and that has no alias. */
-void warn_no_alias(Planner *planner, const char *path);
-
 bool compiles_host_source_as_cuda(const Job *job);

@@ -10,16 +10,16 @@ static bool leave_as_asked(Planner *planner, const char *reason) {
     const RequestedGencodes *asked = &planner->job->asked;
     Strings names = STRINGS(asked->keyword ? call_last(planner->call, ROLE_ARCH)->value : NULL);
     strings_extend(&names, gencodes_names(asked->gencodes));
-    return !messages_have_error(planner->plan.messages) &&
-           plan_choose(planner, TOPIC_TARGETS,
-                       asked->understood && !asked->has_blank ? strings_join(names, ", ")
-                                                              : "as written",
-                       reason, asked->origin->source->name);
+    return !has_refused(planner->chooser) &&
+           record_choice(planner->chooser, TOPIC_TARGETS,
+                         asked->understood && !asked->has_blank ? strings_join(names, ", ")
+                                                                : "as written",
+                         reason, asked->origin->source->name);
 }
 
 static bool let_nvcc_reject(Planner *planner, const PrunedTargets *pruned) {
     if (pruned->too_new.count > 0 && !planner->job->is_compiler_test)
-        PUSH(planner->plan.if_failed,
+        PUSH(planner->chooser->decisions.if_failed,
              message_note(NVS_STALE_TARGET, pruned_fault(planner, pruned), pruned_fix(pruned)));
     return leave_as_asked(planner,
                           "nvcc will reject these targets, and the build needs to see that error");
@@ -31,7 +31,7 @@ static Arch replaced_entry(const Planner *planner, const PrunedTargets *pruned) 
     EACH (const Gencode, gencode, planner->job->asked.gencodes)
         if (archs_contain(pruned->rejected, gencode->from))
             archs_insert(&rejected, arch_plain(gencode->from));
-    Targets targets = spec_targets(&planner->spec, planner->plan.toolkit);
+    Targets targets = spec_targets(&planner->toolchain->spec, planner->toolkit);
     Arch entry = rejected.count > 0 ? rejected.items[0] : (Arch){0};
     EACH (const Arch, arch, rejected)
         if (targets.count > 0 && arch->sm <= LAST(targets).arch.sm)
@@ -40,10 +40,10 @@ static Arch replaced_entry(const Planner *planner, const PrunedTargets *pruned) 
 }
 
 static bool replace_list(Planner *planner, const PrunedTargets *pruned) {
-    Archs archs = supported_archs(planner->supports);
+    Archs archs = supported_archs(planner->toolchain->supports);
     const char *instead = archs.count > 0 ? archs_phrase(archs) : "nvcc's default";
-    if (plan_repair(planner, NVS_STALE_TARGET, pruned_fault(planner, pruned),
-                    text_format("building for %s instead", instead), pruned_fix(pruned)))
+    if (try_repair(planner->chooser, NVS_STALE_TARGET, pruned_fault(planner, pruned),
+                   text_format("building for %s instead", instead), pruned_fix(pruned)))
         return plan_unspecified_targets(planner, pruned->edits, replaced_entry(planner, pruned));
     return leave_as_asked(planner, "the build lists its own targets");
 }
@@ -57,31 +57,32 @@ static const char *missing_target_fault(const Planner *planner, const TargetAddi
     if (!added->by_unreadable_ptx)
         return fault;
     return text_format("%s, since a driver for CUDA %s cannot read PTX from CUDA %s", fault,
-                       version_text(planner->spec.driver),
-                       version_text(planner->plan.toolkit->version));
+                       version_text(planner->toolchain->spec.driver),
+                       version_text(planner->toolkit->version));
 }
 
 static void report_not_added(Planner *planner, const TargetAdditions *added) {
     if (added->not_added.count == 0)
         return;
-    plan_warn(planner, NVS_TARGET_NOT_ADDED,
-              text_format("%s; no target was added, because %s",
-                          missing_target_fault(planner, added, added->not_added), added->obstacle),
-              text_format("if the source supports that GPU, build every file with %s", added->fix));
+    warn_unrepaired(
+        planner->chooser, NVS_TARGET_NOT_ADDED,
+        text_format("%s; no target was added, because %s",
+                    missing_target_fault(planner, added, added->not_added), added->obstacle),
+        text_format("if the source supports that GPU, build every file with %s", added->fix));
 }
 
 static bool propose_repair(Planner *planner, const PrunedTargets *pruned,
                            const TargetAdditions *added, Strings flags) {
     const char *adding = text_format("adding %s", strings_join(flags, " "));
     if (pruned->edits.replaced.count == 0)
-        return plan_repair(planner, NVS_MISSING_TARGET,
-                           missing_target_fault(planner, added, added->added_for), adding,
-                           "make the same addition to the build's flags, or remove its arch flags");
+        return try_repair(planner->chooser, NVS_MISSING_TARGET,
+                          missing_target_fault(planner, added, added->added_for), adding,
+                          "make the same addition to the build's flags, or remove its arch flags");
     const char *action =
         pruned->renamings.count > 0 ? "correcting the list" : "dropping the unsupported targets";
-    return plan_repair(planner, NVS_STALE_TARGET, pruned_fault(planner, pruned),
-                       flags.count > 0 ? text_format("%s, and %s", action, adding) : action,
-                       pruned_fix(pruned));
+    return try_repair(planner->chooser, NVS_STALE_TARGET, pruned_fault(planner, pruned),
+                      flags.count > 0 ? text_format("%s, and %s", action, adding) : action,
+                      pruned_fix(pruned));
 }
 
 /* If another object calls into the one that nvlink skips, the original targets cannot link. */
@@ -99,11 +100,11 @@ static void offer_linkable_targets(Planner *planner, const TargetAdditions *adde
 
 /* CMake repeats the targets that we chose in its test, if the project asks for none. */
 static bool may_be_our_list(const Planner *planner) {
-    Archs ours = virtual_archs(gencodes_for(planner->supports));
+    Archs ours = virtual_archs(gencodes_for(planner->toolchain->supports));
     EACH (const Gencode, gencode, planner->gencodes)
         if (!archs_contain(ours, gencode->from))
             return false;
-    return planner->job->built_by == BUILT_BY_CMAKE && planner->plan.toolkit->archs.count > 0;
+    return planner->job->built_by == BUILT_BY_CMAKE && planner->toolkit->archs.count > 0;
 }
 
 static bool repair_list(Planner *planner, const PrunedTargets *pruned) {
@@ -117,7 +118,7 @@ static bool repair_list(Planner *planner, const PrunedTargets *pruned) {
     report_not_added(planner, &added);
     if (!is_changed && may_be_our_list(planner)) {
         planner->plan.substitution = (ArchSubstitution){virtual_archs(planner->gencodes),
-                                                        default_arch(planner->plan.toolkit), true};
+                                                        default_arch(planner->toolkit), true};
         if (plan_old_intrinsics(planner, without_target_flags(planner)))
             return true;
     }
@@ -144,16 +145,16 @@ static bool repair_list(Planner *planner, const PrunedTargets *pruned) {
         gencodes_add(&planner->gencodes, *gencode);
     EACH (const Gencode, gencode, added.additions)
         gencodes_add(&planner->gencodes, *gencode);
-    return plan_choose(
-        planner, TOPIC_TARGETS, strings_join(gencodes_names(planner->gencodes), ", "),
+    return record_choice(
+        planner->chooser, TOPIC_TARGETS, strings_join(gencodes_names(planner->gencodes), ", "),
         "the build's list of targets, after repair", planner->job->asked.origin->source->name);
 }
 
 bool plan_targets(Planner *planner) {
     const RequestedGencodes *asked = &planner->job->asked;
     if (planner->call->why_unreadable)
-        return plan_choose(planner, TOPIC_TARGETS, "as written", planner->call->why_unreadable,
-                           "the build");
+        return record_choice(planner->chooser, TOPIC_TARGETS, "as written",
+                             planner->call->why_unreadable, "the build");
     if (!asked->origin)
         return plan_unspecified_targets(planner, (Edits){0}, (Arch){0});
 
@@ -190,14 +191,15 @@ static bool compiles_device_code(const Job *job) {
  * repaired, because nvcc checks them, but the warning is left to the calls that it affects. */
 bool plan_host_only_call(Planner *planner) {
     Messages others = {0};
-    EACH (const Message, message, planner->plan.messages)
+    EACH (const Message, message, planner->chooser->decisions.messages)
         if (!is_target_warning(*message))
             PUSH(others, *message);
-    if (others.count == planner->plan.messages.count || compiles_device_code(planner->job))
+    if (others.count == planner->chooser->decisions.messages.count ||
+        compiles_device_code(planner->job))
         return true;
     if (!plan_link_units(planner))
         return false;
     if (link_units(planner).count == 0)
-        planner->plan.messages = others;
+        planner->chooser->decisions.messages = others;
     return true;
 }

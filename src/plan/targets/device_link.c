@@ -38,10 +38,10 @@ bool plan_link_units(Planner *planner) {
     if (planner->facts->link_units || !job->links_device_code ||
         job->link_inputs.count + libraries.count == 0)
         return true;
-    return plan_ask(planner, (Question){.kind = ASK_LINK_UNITS,
-                                        .files = job->link_inputs,
-                                        .libraries = libraries,
-                                        .library_directories = directories});
+    return ask_fact(planner->chooser, (Question){.kind = ASK_LINK_UNITS,
+                                                 .files = job->link_inputs,
+                                                 .libraries = libraries,
+                                                 .library_directories = directories});
 }
 
 /* Adds each arch that some input was built for and that every input can be linked for. */
@@ -51,7 +51,7 @@ static void add_common_archs(const Planner *planner, LinkUnits units, ArchSuppor
         EACH (const Gencode, gencode, unit->gencodes)
             archs_insert(&named, gencode->arch);
     EACH (const Arch, arch, named)
-        if (archs_contain(planner->plan.toolkit->archs, *arch) && !first_unit_lacking(units, *arch))
+        if (archs_contain(planner->toolkit->archs, *arch) && !first_unit_lacking(units, *arch))
             PUSH(*supports, (ArchSupport){SUPPORTED_BY_MACHINE_CODE, *arch, false});
 }
 
@@ -80,9 +80,9 @@ bool plan_link_targets(Planner *planner, ArchSupports *supports) {
     if (lost.count == 0)
         return true;
     /* The user did not ask for the fallback targets, so losing one needs no warning. */
-    bool is_fallback = planner->spec.kind == TARGETS_FALLBACK;
+    bool is_fallback = planner->toolchain->spec.kind == TARGETS_FALLBACK;
     if (!is_fallback)
-        PUSH(planner->plan.messages,
+        PUSH(planner->chooser->decisions.messages,
              lost_targets_warning(first_unit_lacking(units, lost.items[0]), lost));
 
     /* Use the inputs' own archs if no target is left, or if the targets were only a fallback. If

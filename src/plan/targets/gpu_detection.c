@@ -31,9 +31,9 @@ static const Detector *detector_of(const Job *job) {
 }
 
 static bool lists_targets(const Planner *planner, const Detector *detector) {
-    if (planner->spec.kind == TARGETS_FALLBACK)
-        return detector->needs_some_gpu && !repair_is(planner, KEYWORD_OFF);
-    return planner->spec.kind == TARGETS_DECLARED;
+    if (planner->toolchain->spec.kind == TARGETS_FALLBACK)
+        return detector->needs_some_gpu && !repair_is(planner->chooser, KEYWORD_OFF);
+    return planner->toolchain->spec.kind == TARGETS_DECLARED;
 }
 
 static const char *target_list(const Detector *detector, Archs archs) {
@@ -48,16 +48,16 @@ static const char *target_list(const Detector *detector, Archs archs) {
 bool plan_gpu_detection(Planner *planner) {
     const Detector *detector = detector_of(planner->job);
     /* sccache runs the steps of a dry run later, when the header would be gone. */
-    if (!detector || !lists_targets(planner, detector) || planner->supports.count == 0 ||
+    if (!detector || !lists_targets(planner, detector) || planner->toolchain->supports.count == 0 ||
         planner->job->dry_run)
         return true;
     const PathFacts *path_facts = planner->facts->path_facts;
     if (!path_facts)
-        return plan_ask(planner, (Question){.kind = ASK_PATH_FACTS});
+        return ask_fact(planner->chooser, (Question){.kind = ASK_PATH_FACTS});
     if (!path_facts->scratch)
         return true;
 
-    const char *list = target_list(detector, supported_archs(planner->supports));
+    const char *list = target_list(detector, supported_archs(planner->toolchain->supports));
     const char *path = os_path_join(path_facts->scratch, "nvcc_safe_targets.h");
     PUSH(planner->plan.workarounds.wrapper_sources, (FileCopy){path, text_format(HEADER, list)});
     strings_extend(&planner->extras.added, STRINGS("-include", path));

@@ -4,8 +4,8 @@
 
 static bool runs_on(const Planner *planner, Gencodes gencodes, Arch gpu, ArchSupport support) {
     /* If the toolkit can build only PTX for this GPU, an old driver has been reported already. */
-    bool reads_ptx =
-        support.ptx_only || driver_reads_ptx(planner->spec.driver, planner->plan.toolkit->version);
+    bool reads_ptx = support.ptx_only ||
+                     driver_reads_ptx(planner->toolchain->spec.driver, planner->toolkit->version);
     return gencode_for_gpu(gencodes, reads_ptx ? KINDS_ALL : KINDS_ALL ^ KINDS_PTX, gpu) != NULL;
 }
 
@@ -97,15 +97,15 @@ static void add_link_target(const Planner *planner, const PrunedTargets *pruned,
 bool find_target_additions(Planner *planner, const PrunedTargets *pruned, TargetAdditions *added) {
     *added = (TargetAdditions){0};
     /* The user did not ask for the fallback targets, so none is added. */
-    if (planner->spec.kind == TARGETS_FALLBACK)
+    if (planner->toolchain->spec.kind == TARGETS_FALLBACK)
         return true;
     if (!plan_link_units(planner))
         return false;
 
-    const Toolkit *toolkit = planner->plan.toolkit;
-    Targets targets = spec_targets(&planner->spec, toolkit);
+    const Toolkit *toolkit = planner->toolkit;
+    Targets targets = spec_targets(&planner->toolchain->spec, toolkit);
     EACH (const Target, target, targets) {
-        ArchSupport support = target_support(toolkit, &planner->spec, target);
+        ArchSupport support = target_support(toolkit, &planner->toolchain->spec, target);
         if (support.arch.sm == 0)
             continue;
         Arch entry = entry_for(pruned->gencodes, target->arch);

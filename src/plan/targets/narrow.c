@@ -43,7 +43,7 @@ static void keep_nearest(Gencodes *kept, Gencodes listed, ImageKind kind, Arch g
 /* An input whose own list was longer may have kept only sm_86, where this link has only sm_80.
  * nvlink would skip it in silence, so the link is made for the GPU's own arch instead. */
 static void follow_link_inputs(const Planner *planner, const Target *target, Gencodes *kept) {
-    Arch own = arch_plain(target_support(planner->plan.toolkit, &planner->spec, target).arch);
+    Arch own = arch_plain(target_support(planner->toolkit, &planner->toolchain->spec, target).arch);
     LinkUnits units = link_units(planner);
     EACH (Gencode, entry, *kept)
         EACH (const LinkUnit, unit, units)
@@ -127,18 +127,18 @@ static int percent_saved(Gencodes listed, Gencodes kept) {
 }
 
 static void note_once(Planner *planner, MessageCode code, const char *text, const char *fix) {
-    PUSH(planner->plan.messages, message_once(message_note(code, text, fix)));
+    PUSH(planner->chooser->decisions.messages, message_once(message_note(code, text, fix)));
 }
 
 static void narrow(Planner *planner, Targets targets, Gencodes kept, Strings flags) {
     if (planner->job->has_cuda_source &&
-        version_compare(planner->plan.toolkit->version, first_with_arch_list) >= 0)
+        version_compare(planner->toolkit->version, first_with_arch_list) >= 0)
         strings_extend(&flags, arch_list_flags(planner->gencodes));
     planner->plan.arch_list = virtual_archs(planner->gencodes);
     replace_target_flags(planner, kept, flags);
 
     const char *gpus = strings_phrase(target_labels(targets), "and");
-    EACH (Choice, choice, planner->plan.choices)
+    EACH (Choice, choice, planner->chooser->decisions.choices)
         if (choice->topic == TOPIC_TARGETS)
             *choice = (Choice){TOPIC_TARGETS, strings_join(gencodes_names(kept), ", "),
                                text_format("the entries of the build's list that serve %s", gpus),
@@ -157,7 +157,7 @@ bool plan_narrowing(Planner *planner) {
     if (!planner->keeps_listed_targets || planner->gencodes.count == 0 || job->is_compiler_test ||
         !makes_device_code)
         return true;
-    if (planner->spec.kind == TARGETS_FALLBACK) {
+    if (planner->toolchain->spec.kind == TARGETS_FALLBACK) {
         if (is_on && planner->gencodes.count > 1)
             note_once(planner, NVS_NOT_NARROWED,
                       "gpu.only is on, but no GPU was found or named, so the build keeps all of "
@@ -166,7 +166,7 @@ bool plan_narrowing(Planner *planner) {
         return true;
     }
 
-    Targets targets = spec_targets(&planner->spec, planner->plan.toolkit);
+    Targets targets = spec_targets(&planner->toolchain->spec, planner->toolkit);
     Gencodes kept = targets.count > 0 ? entries_in_use(planner, targets) : planner->gencodes;
     if (planner->retries.is_taken[RETRY_KEEP_NEWEST])
         keep_newest_virtual_arch(&kept, planner->gencodes);

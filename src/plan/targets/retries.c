@@ -18,7 +18,7 @@ static char suffix_for(const Planner *planner, int sm) {
         if (gencode->from.sm == sm && gencode->from.suffix)
             return gencode->from.suffix;
     char suffix = 0;
-    EACH (const Target, target, planner->spec.targets) {
+    EACH (const Target, target, planner->toolchain->spec.targets) {
         bool is_served = image_runs_on(IMAGE_MACHINE_CODE, (Arch){sm, 0}, target->arch);
         bool has_own_code = archs_contain(archs_of_kind(planner->gencodes, IMAGE_MACHINE_CODE),
                                           arch_plain(target->arch));
@@ -27,8 +27,8 @@ static char suffix_for(const Planner *planner, int sm) {
         else if (target->arch.sm != sm && is_served && !has_own_code)
             suffix = 'f';
     }
-    bool exists = archs_contain(planner->plan.toolkit->archs, (Arch){sm, suffix});
-    if (planner->spec.kind == TARGETS_FALLBACK || !exists)
+    bool exists = archs_contain(planner->toolkit->archs, (Arch){sm, suffix});
+    if (planner->toolchain->spec.kind == TARGETS_FALLBACK || !exists)
         return 0;
     return suffix;
 }
@@ -120,8 +120,8 @@ bool plan_thrust_names(Planner *planner) {
     Plan *plan = &planner->plan;
     if (plan->arch_list.count == 0)
         plan->arch_list = virtual_archs(planner->gencodes);
-    if (plan->arch_list.count == 0 && plan->toolkit->archs.count > 0)
-        PUSH(plan->arch_list, default_arch(plan->toolkit));
+    if (plan->arch_list.count == 0 && planner->toolkit->archs.count > 0)
+        PUSH(plan->arch_list, default_arch(planner->toolkit));
 
     int version = planner->retries.thrust_version;
     const char *own = arch_list_text(plan->arch_list, "_");

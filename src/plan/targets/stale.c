@@ -49,7 +49,7 @@ static bool check_arch(const Toolkit *toolkit, Arch *arch, PrunedTargets *pruned
 
 static void prune_request(const Planner *planner, const GencodeRequest *request,
                           PrunedTargets *pruned) {
-    const Toolkit *toolkit = planner->plan.toolkit;
+    const Toolkit *toolkit = planner->toolkit;
     Gencodes kept = {0};
     bool is_unchanged = !request->is_blank;
     if (request->is_blank)
@@ -87,7 +87,7 @@ static void prune_request(const Planner *planner, const GencodeRequest *request,
 
 static void expand_keyword(const Planner *planner, Gencodes *gencodes) {
     ArchKeyword keyword = planner->job->asked.keyword;
-    Archs archs = planner->plan.toolkit->archs;
+    Archs archs = planner->toolkit->archs;
     if (keyword != ARCH_ALL && keyword != ARCH_ALL_MAJOR)
         return;
     Archs majors = all_major(archs);
@@ -98,9 +98,9 @@ static void expand_keyword(const Planner *planner, Gencodes *gencodes) {
 }
 
 static bool names_a_target(const Planner *planner, Archs archs) {
-    if (planner->spec.kind == TARGETS_FALLBACK)
+    if (planner->toolchain->spec.kind == TARGETS_FALLBACK)
         return false;
-    EACH (const Target, target, planner->spec.targets)
+    EACH (const Target, target, planner->toolchain->spec.targets)
         EACH (const Arch, arch, archs)
             if (image_runs_on(IMAGE_MACHINE_CODE, *arch, target->arch))
                 return true;
@@ -112,7 +112,7 @@ PrunedTargets prune_targets(const Planner *planner) {
     PrunedTargets pruned = {
         .must_fail = !job->asked.understood ||
                      (job->asked.has_blank && job->compiler_test == COMPILER_TEST_FEATURE)};
-    if (planner->plan.toolkit->archs.count == 0)
+    if (planner->toolkit->archs.count == 0)
         return pruned;
     EACH (const GencodeRequest, request, job->asked.requests)
         prune_request(planner, request, &pruned);
@@ -127,7 +127,7 @@ PrunedTargets prune_targets(const Planner *planner) {
 }
 
 const char *pruned_fault(const Planner *planner, const PrunedTargets *pruned) {
-    const char *version = version_text(planner->plan.toolkit->version);
+    const char *version = version_text(planner->toolkit->version);
     Strings parts = {0};
     if (pruned->rejected.count > 0)
         PUSH(parts,

@@ -46,7 +46,7 @@ static TargetChoice choose_for_lto_program(const Planner *planner, Archs archs) 
     const char *reason = "with -dlto, a call that compiles and links can have only one -arch";
     if (archs.count == 1)
         return choose_arch(image_name(IMAGE_MACHINE_CODE, archs.items[0]), reason);
-    Archs majors = all_major(planner->plan.toolkit->archs);
+    Archs majors = all_major(planner->toolkit->archs);
     EACH (const Arch, arch, archs)
         if (!archs_contain(majors, *arch))
             return choose_arch("all", reason);
@@ -81,7 +81,7 @@ static TargetChoice choose_targets(const Planner *planner, ArchSupports supports
 
 /* Hides a deprecation warning about our targets that nvcc's default arch would not have caused. */
 static void silence_deprecation(const Planner *planner, Arch lowest, Edits *edits) {
-    Release release = release_of(planner->plan.toolkit->version);
+    Release release = release_of(planner->toolkit->version);
     if (lowest.sm < release.warns_below_sm && release.default_sm >= release.warns_below_sm)
         PUSH(edits->added, "-Wno-deprecated-gpu-targets");
 }
@@ -147,7 +147,7 @@ static bool offer_gencodes_from_default(Planner *planner, RetryKind kind, Gencod
 
 static void offer_default_arch(Planner *planner, ArchSupports supports, Edits without_targets) {
     const Job *job = planner->job;
-    Arch fallback = default_arch(planner->plan.toolkit);
+    Arch fallback = default_arch(planner->toolkit);
     Archs archs = supported_archs(supports);
     if ((archs.count == 1 && arch_equal(archs.items[0], fallback)) ||
         !(job->has_cuda_source || job->has_other_source))
@@ -179,10 +179,10 @@ static void offer_default_arch(Planner *planner, ArchSupports supports, Edits wi
 }
 
 bool plan_old_intrinsics(Planner *planner, Edits without_targets) {
-    Gencodes gencodes =
-        gencodes_from_default(planner, planner->supports, default_arch(planner->plan.toolkit));
+    Gencodes gencodes = gencodes_from_default(planner, planner->toolchain->supports,
+                                              default_arch(planner->toolkit));
     return gencodes.count > 0 && !planner->job->relocatable && !planner->job->lto &&
-           !repair_is(planner, KEYWORD_OFF) &&
+           !repair_is(planner->chooser, KEYWORD_OFF) &&
            offer_gencodes_from_default(planner, RETRY_OLD_INTRINSICS, gencodes, without_targets);
 }
 
@@ -191,7 +191,7 @@ bool plan_old_intrinsics(Planner *planner, Edits without_targets) {
  * option turns it off, so ptxas is made to print its version instead. */
 static void skip_ptx_check(const Planner *planner, Arch arch, Edits *edits) {
     const Arg *phase = call_last(planner->call, ROLE_PTX);
-    Version version = planner->plan.toolkit->version;
+    Version version = planner->toolkit->version;
     if (!phase || !text_equal(phase->option->long_name, "ptx") || version.major < 13 ||
         arch.sm < first_sm_with_ptx_check || planner->job->links_device_code)
         return;
@@ -207,29 +207,11 @@ static void skip_ptx_check(const Planner *planner, Arch arch, Edits *edits) {
 static bool plain_nvcc_builds_default(const Planner *planner) {
     const RequestedGencodes *asked = &planner->job->asked;
     if (asked->keyword)
-        return planner->spec.kind != TARGETS_DETECTED;
+        return planner->toolchain->spec.kind != TARGETS_DETECTED;
     bool has_older = !asked->origin;
     EACH (const Gencode, gencode, asked->gencodes)
-        has_older |= gencode->from.sm <= default_arch(planner->plan.toolkit).sm;
+        has_older |= gencode->from.sm <= default_arch(planner->toolkit).sm;
     return has_older;
-}
-
-static void report_fallback(Planner *planner) {
-    const Driver *driver = planner->facts->driver;
-    if (planner->spec.kind != TARGETS_FALLBACK || !planner->job->has_cuda_source)
-        return;
-    const char *cause = "no GPU was found";
-    if (planner->is_cross)
-        cause = "this is a cross build";
-    else if (driver && driver->visible_devices)
-        cause =
-            text_format("no GPU is visible with CUDA_VISIBLE_DEVICES=%s", driver->visible_devices);
-    PUSH(planner->plan.messages,
-         message_once(message_note(
-             NVS_NO_GPU,
-             text_format("%s, so building for gpu.fallback: %s", cause,
-                         archs_phrase(supported_archs(planner->supports))),
-             "name the GPUs that will run the program, as in NVCC_SAFE_GPU_TARGETS=8.6")));
 }
 
 static const char *origin_of_choice(const Job *job) {
@@ -260,7 +242,7 @@ void replace_target_flags(Planner *planner, Gencodes gencodes, Strings flags) {
 /* gpu.fallback is only a guess, so it gives way to a source that needs a newer GPU. If the source
  * needs sm_61, that entry replaces sm_60, so that the GPUs which can run it stay covered. */
 static ArchSupports without_too_old(Planner *planner, ArchSupports supports) {
-    if (planner->spec.kind != TARGETS_FALLBACK || !planner->job->has_cuda_source ||
+    if (planner->toolchain->spec.kind != TARGETS_FALLBACK || !planner->job->has_cuda_source ||
         planner->job->is_compiler_test)
         return supports;
     Arch lowest = {0};
@@ -273,7 +255,7 @@ static ArchSupports without_too_old(Planner *planner, ArchSupports supports) {
         if (support->arch.sm >= lowest.sm)
             PUSH(kept, *support);
         else if (arch_major(support->arch) == arch_major(lowest) &&
-                 archs_contain(planner->plan.toolkit->archs, lowest))
+                 archs_contain(planner->toolkit->archs, lowest))
             PUSH(kept, (ArchSupport){support->verdict, lowest, support->ptx_only});
     }
     return kept.count > 0 ? kept : supports;
@@ -283,31 +265,32 @@ bool plan_unspecified_targets(Planner *planner, Edits without_targets, Arch repl
     const Job *job = planner->job;
     planner->targets = without_targets;
     if (job->has_kernel_image && !job->links_device_code)
-        return plan_choose(planner, TOPIC_TARGETS, "as written", "the input is already compiled",
-                           "the build");
+        return record_choice(planner->chooser, TOPIC_TARGETS, "as written",
+                             "the input is already compiled", "the build");
 
-    ArchSupports supports = without_too_old(planner, planner->supports);
+    ArchSupports supports = without_too_old(planner, planner->toolchain->supports);
     if (!plan_link_targets(planner, &supports))
         return false;
     Archs archs = supported_archs(supports);
     if (archs.count == 0)
-        return plan_choose(planner, TOPIC_TARGETS, "nvcc's default",
-                           "the toolkit supports none of the GPUs", "nvcc");
+        return record_choice(planner->chooser, TOPIC_TARGETS, "nvcc's default",
+                             "the toolkit supports none of the GPUs", "nvcc");
 
     planner->gencodes = gencodes_for(supports);
     TargetChoice choice = choose_targets(planner, supports, archs);
     silence_deprecation(planner, archs.items[0], &choice.edits);
     planner->targets = edits_merge(without_targets, choice.edits);
-    plan_choose(planner, TOPIC_TARGETS, choice.value, choice.reason, origin_of_choice(job));
-    report_fallback(planner);
+    record_choice(planner->chooser, TOPIC_TARGETS, choice.value, choice.reason,
+                  origin_of_choice(job));
+    note_fallback_targets(planner->chooser);
     Archs chosen = virtual_archs(planner->gencodes);
     if (job->mode == MODE_SINGLE_TARGET)
         chosen.count = 1;
     if (replaced.sm != 0 || plain_nvcc_builds_default(planner))
         planner->plan.substitution = (ArchSubstitution){
-            chosen, .original = replaced.sm != 0 ? replaced : default_arch(planner->plan.toolkit)};
-    planner->plan.has_guessed_targets =
-        planner->spec.kind == TARGETS_FALLBACK && text_equal(planner->spec.origin, "the default");
+            chosen, .original = replaced.sm != 0 ? replaced : default_arch(planner->toolkit)};
+    planner->plan.has_guessed_targets = planner->toolchain->spec.kind == TARGETS_FALLBACK &&
+                                        text_equal(planner->toolchain->spec.origin, "the default");
     if (plain_nvcc_builds_default(planner)) {
         skip_ptx_check(planner, archs.items[0], &planner->targets);
         offer_default_arch(planner, supports, without_targets);

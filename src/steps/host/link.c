@@ -17,8 +17,8 @@ typedef struct {
     Stamps output;
     Outcome first; /* of the run that came before the plan */
     bool is_first_used;
-    const Step *query; /* knows the toolkit, and nothing about this link */
-    Plan plan;
+    const Setup *setup;
+    RetryOffers retries;
 } HostLink;
 
 static Outcome run_linker(Strings command) {
@@ -29,11 +29,10 @@ static Attempt run_attempt(void *context) {
     HostLink *link = context;
     Outcome outcome = link->is_first_used ? run_linker(link->command) : link->first;
     link->is_first_used = true;
-    return (Attempt){&link->query->job,
-                     &link->plan,
+    return (Attempt){{&link->setup->toolchain, .retries = link->retries},
                      outcome,
                      text_without_colours(os_text_from_narrow(buffer_text(outcome.errors))),
-                     link->query->machine,
+                     link->setup->machine,
                      os_read_file,
                      !outcome.was_passed_on,
                      .input_megabytes = megabytes_of(link->inputs)};
@@ -59,16 +58,9 @@ static Cause review(void *context, const Attempt *attempt, Retries taken) {
         return (Cause){0};
     return review_dropped_libraries(
         files_written_since(link->output),
-        (Question){.toolkit = link->plan.toolkit,
+        (Question){.toolkit = link->setup->toolchain.toolkit,
                    .files = link->inputs,
                    .paths = search_paths_of_linker(with_response_files(link->command))});
-}
-
-static bool is_test(const char *output, Strings inputs) {
-    Strings words = STRINGS("-o", output);
-    strings_extend(&words, inputs);
-    Call call = call_parse((CallText){.arguments = words, .read_file = os_read_file});
-    return job_of(&call).is_compiler_test || may_be_library_test(inputs);
 }
 
 static Outcome run_and_diagnose(Build build, Strings command, Strings inputs, const char *output,
@@ -77,17 +69,16 @@ static Outcome run_and_diagnose(Build build, Strings command, Strings inputs, co
     /* Most links succeed, and they must not wait for a search for the toolkit. */
     if (ended_in_error(link.first)) {
         build.nvcc = first_nvcc(build);
-        link.query = step_query(build, NULL, (Strings){0}, FRESH_FOR_REFUSAL);
+        link.setup = setup_toolkit(setup_open(build, (Strings){0}), NULL, FRESH_FOR_REFUSAL);
     }
-    if (!link.query || step_refusal(link.query)) {
+    if (!link.setup || setup_refusal(link.setup)) {
         os_replay(&link.first);
         return link.first;
     }
-    const Settings *settings = &link.query->settings;
-    link.plan = (Plan){.toolkit = link.query->plan.toolkit};
+    const Settings *settings = &link.setup->settings;
     if (!setting_is(settings, SETTING_BUILD_REPAIR, KEYWORD_OFF) && output &&
-        !is_test(output, inputs))
-        PUSH(link.plan.retries, offer_to_drop_library());
+        !is_compiler_test(output, inputs) && !may_be_library_test(inputs))
+        PUSH(link.retries, offer_to_drop_library());
     RetryResult result = run_with_retries(
         (RetrySteps){&link, run_attempt, replan, review,
                      .is_strict = setting_is(settings, SETTING_BUILD_REPAIR, KEYWORD_STRICT)});
@@ -119,9 +110,9 @@ static int check_output(Build build, Strings arguments, const char *output, Stam
 
     /* The link itself needed no toolkit, so one that is missing or unsuitable does not fail it. */
     build.nvcc = first_nvcc(build);
-    const Step *step =
-        prepare_linked_file(build, output, search_paths_of_linker(arguments).objects);
-    return step_refusal(step) ? 0 : verify_linked_file(step);
+    Strings objects = search_paths_of_linker(arguments).objects;
+    const Setup *setup = setup_link(setup_open(build, (Strings){0}), objects);
+    return setup_refusal(setup) ? 0 : verify_linked_file(setup, output, objects);
 }
 
 int run_host_link(Build build, Strings command) {

@@ -115,14 +115,14 @@ static const char *prefix_of(const char *program) {
 static Places private_headers(const Step *step) {
     const char *const *old_api = step->machine->facts.old_api_directory;
     Places places = {0};
-    PUSH(places, (Place){step->plan.trial.overlay, "overlay"});
+    PUSH(places, (Place){step->plan.toolchain.trial.overlay, "overlay"});
     PUSH(places, (Place){old_api ? *old_api : NULL, "old-api"});
     return places;
 }
 
 /* A header may be listed by the path that leads to its tool, or with the links in that resolved. */
 static Places find_places(const Step *step, const char *compiler) {
-    const Toolkit *toolkit = step->plan.toolkit;
+    const Toolkit *toolkit = step->plan.toolchain.toolkit;
     const Place others[] = {
         {step->machine->scratch.path, "temp"},
         {toolkit->home, "toolkit"},
@@ -170,7 +170,8 @@ static Places apart_from_project(Places places, const Step *step) {
  * read others. The check therefore covers where the tools search, and which headers we supply. */
 static const char *compiler_check(const Step *step, const char *compiler, const char *stable,
                                   Places renamed, Strings arguments) {
-    ToolIdentity identity = find_tool_identity(step->machine, step->plan.toolkit, compiler);
+    ToolIdentity identity =
+        find_tool_identity(step->machine, step->plan.toolchain.toolkit, compiler);
     Strings parts = STRINGS(stable);
     strings_extend(&parts, identity.digests);
     EACH_STRING (directory, identity.header_directories)

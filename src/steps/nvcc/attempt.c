@@ -96,8 +96,8 @@ static const ProjectSources *sources_of(void *context) {
     const Step *step = runner->step;
     if (!runner->sources) {
         ProjectSources *sources = NEW(ProjectSources);
-        *sources = project_sources(&step->call, &step->job, step->plan.toolkit->header_directories,
-                                   read_source);
+        *sources = project_sources(&step->call, &step->job,
+                                   step->plan.toolchain.toolkit->header_directories, read_source);
         runner->sources = sources;
     }
     return runner->sources;
@@ -174,20 +174,19 @@ static const char *split_path(const Call *call) {
     return NULL;
 }
 
-static const Plan *without_offer(const Plan *plan, RetryKind kind) {
-    Plan *copy = NEW(Plan);
-    *copy = *plan;
-    copy->retries = (RetryOffers){0};
-    EACH (const RetryOffer, offer, plan->retries)
+static RetryOffers without_offer(RetryOffers offers, RetryKind kind) {
+    RetryOffers kept = {0};
+    EACH (const RetryOffer, offer, offers)
         if (offer->kind != kind)
-            PUSH(copy->retries, *offer);
-    return copy;
+            PUSH(kept, *offer);
+    return kept;
 }
 
 static Attempt describe(Runner *runner, Outcome outcome) {
     const Step *step = runner->step;
     const Job *job = &step->job;
-    Attempt attempt = {job, &step->plan, outcome, "", step->machine, .read_source = read_source};
+    Attempt attempt = {nvcc_tool_call(job, &step->plan), outcome, "", step->machine,
+                       .read_source = read_source};
     /* On a terminal or under 2>&1, both streams are held together as the output. */
     bool has_printed =
         outcome.errors.size > 0 || (outcome.output.size > 0 && job->mode != MODE_PREPROCESS);
@@ -205,10 +204,10 @@ static Attempt describe(Runner *runner, Outcome outcome) {
         attempt.tests_arch |=
             arch_effect(sources_of(runner), plan->substitution.original.sm, arch->sm).differs;
     if (job->mode >= MODE_LINK && may_be_library_test(call_values(&step->call, ROLE_INPUT)))
-        attempt.plan = without_offer(plan, RETRY_DROP_LIBRARY);
+        attempt.call.retries = without_offer(plan->retries, RETRY_DROP_LIBRARY);
     attempt.split_path = split_path(&step->call);
     attempt.input_megabytes = megabytes_of(job->link_inputs);
-    attempt.missing_parts = find_missing_parts(step->plan.toolkit, needs_of(step));
+    attempt.missing_parts = find_missing_parts(step->plan.toolchain.toolkit, needs_of(step));
 
     const char *scratch = step->machine->scratch.path;
     attempt.full_temp = if_full(scratch ? os_path_parent(scratch) : NULL, SCARCE_TEMP_BYTES);
@@ -334,8 +333,7 @@ static Replan replan(void *context, Retries retries, Attempt *attempt, Messages 
     if (messages_have_error(*messages))
         return REPLAN_REFUSED;
     runner->step = next;
-    attempt->job = &next->job;
-    attempt->plan = &next->plan;
+    attempt->call = nvcc_tool_call(&next->job, &next->plan);
     return text_equal(before, command_text(next, runner->threads)) ? REPLAN_SAME_COMMAND
                                                                    : REPLAN_CHANGED;
 }
@@ -372,10 +370,10 @@ static void run_extra_link(Runner runner, Outcome *outcome) {
 }
 
 /* Visual Studio does not recognize nvcc's "fatal" lines, so they are repeated in its format. */
-static Messages fatal_lines(const Attempt *attempt) {
+static Messages fatal_lines(const Job *job, const Attempt *attempt) {
     Messages messages = {0};
-    bool is_wanted = !outcome_ok(attempt->outcome) && attempt->job->mode > MODE_PREPROCESS &&
-                     !attempt->job->is_compiler_test && os_errors_are_parsed();
+    bool is_wanted = !outcome_ok(attempt->outcome) && job->mode > MODE_PREPROCESS &&
+                     !job->is_compiler_test && os_errors_are_parsed();
     EACH_STRING (line, text_split(is_wanted ? attempt->diagnostics : NULL, "\r\n")) {
         const char *cause = text_after_first(line, " fatal   : ");
         if (cause)
@@ -416,7 +414,7 @@ RetryResult run_nvcc(const Step **step) {
     if (runner.step->plan.extra_link && outcome_ok(*outcome))
         run_extra_link(runner, outcome);
 
-    Messages after = fatal_lines(&result.attempt);
+    Messages after = fatal_lines(&runner.step->job, &result.attempt);
     messages_extend(&after, runner.messages);
     messages_extend(&after, result.after);
     result.after = after;

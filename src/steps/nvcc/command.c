@@ -63,9 +63,10 @@ Command nvcc_command(const Step *step, Edits edits, const char *scratch, Rewritt
     if (step->job.mode == MODE_RUN && !step->job.has_input && nvcc_can_use_users_temp())
         temp = NULL;
     Command command = {.words = STRINGS(launcher), .environment = scratch_variables(temp)};
-    PUSH(command.words, step->plan.toolkit->command);
+    PUSH(command.words, step->plan.toolchain.toolkit->command);
     if (launcher)
-        PUSH(command.environment, (Variable){LAUNCHED_VARIABLE, step->plan.toolkit->command});
+        PUSH(command.environment,
+             (Variable){LAUNCHED_VARIABLE, step->plan.toolchain.toolkit->command});
     strings_extend(&command.words, rewritten->arguments);
     EACH (const Variable, variable, rewritten->environment)
         PUSH(command.environment, *variable);

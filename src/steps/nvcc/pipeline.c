@@ -8,13 +8,16 @@
 #include "steps/nvcc/attempt.h"
 #include "steps/nvcc/run_option.h"
 #include "steps/nvcc/smoke_test.h"
-#include "steps/run_after_link.h"
 #include "steps/verify_outputs.h"
 
-static int verify(const Step *step, Strings written, Messages messages) {
+static int verify(const Step *step, Strings written, Messages printed) {
     note_nvcc_outputs(step, written);
-    int status = verify_outputs(step, written, messages, step->job.links_device_code);
-    return status != 0 ? status : run_linked_program(step, written);
+    Outputs outputs = {
+        &step->plan.toolchain, {0}, output_origin_of(&step->call, &step->job), printed};
+    EACH_STRING (path, outputs_with_device_code(&step->call, &step->job))
+        if (strings_contain(written, path) && !step->job.is_compiler_test)
+            PUSH(outputs.paths, path);
+    return verify_outputs(step->machine, outputs);
 }
 
 static int end(const Step *step, int status, bool has_failed) {
@@ -27,8 +30,8 @@ int compile(Build build, Strings arguments) {
     resume_after_ccache(build);
     const Step *first = step_prepare(build, arguments, FRESH_FOR_REFUSAL);
     event_start(&first->settings, TOOL_NVCC, arguments);
-    if (first->job.has_cuda_source && first->plan.toolkit)
-        remember_first_nvcc(build, first->plan.toolkit->command);
+    if (first->job.has_cuda_source && first->plan.toolchain.toolkit)
+        remember_first_nvcc(build, first->plan.toolchain.toolkit->command);
     if (!may_run_below_ccache(first))
         return end(first, EXIT_REFUSED, false);
     OsTask *smoke_test = smoke_test_start(first);

@@ -13,7 +13,7 @@ bool runs_program_separately(const Step *step) {
  * pastes the program's name into its command without quotes, so we quote it. */
 Outcome run_built_program(const Step *step) {
     const Call *call = &step->call;
-    const Trial *host = &step->plan.trial;
+    const Trial *host = &step->plan.toolchain.trial;
     const char *program = outputs_of(call, &step->job).items[0];
     if (text_equal(os_path_name(program), program))
         program = os_path_join(".", program);
@@ -32,7 +32,7 @@ Outcome run_built_program(const Step *step) {
     const char *scratch = step->machine->scratch.path;
     Rewritten rewritten =
         call_rewrite(call, edits, os_path_join(scratch ? scratch : "/", "run-options-"));
-    Command command = {STRINGS(step->plan.toolkit->command),
+    Command command = {STRINGS(step->plan.toolchain.toolkit->command),
                        scratch_variables(nvcc_can_use_users_temp() ? NULL : scratch),
                        .kind = CHILD_JOB};
     strings_extend(&command.words, rewritten.arguments);

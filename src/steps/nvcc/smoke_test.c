@@ -20,7 +20,7 @@ OsTask *smoke_test_start(const Step *step) {
     bool may_overlap = smoke_test_applies(step) && step->machine->cache.directory &&
                        step->job.mode != MODE_RUN &&
                        !setting_is(&step->settings, SETTING_SMOKE_MODE, KEYWORD_REQUIRE);
-    return may_overlap && smoke_is_due(step->machine, &step->plan)
+    return may_overlap && smoke_is_due(step->machine, &step->plan.toolchain)
                ? os_task_start(run_into_cache, step)
                : NULL;
 }
@@ -28,5 +28,6 @@ OsTask *smoke_test_start(const Step *step) {
 Messages smoke_test_run(const Step *step) {
     if (!smoke_test_applies(step))
         return (Messages){0};
-    return smoke_messages(&step->settings, &step->plan, smoke_prove(step->machine, &step->plan));
+    return smoke_messages(&step->settings, &step->plan.toolchain,
+                          smoke_prove(step->machine, &step->plan.toolchain));
 }

@@ -97,7 +97,8 @@ static ProbeResult run_probe(SourceProbe probe, size_t source, bool makes_ptx, S
     }
     text = edited(&call, edits, text_format("%s-options-", prefix), text);
 
-    Command command = machine_probe(step->machine, STRINGS(step->plan.toolkit->command), 0);
+    Command command =
+        machine_probe(step->machine, STRINGS(step->plan.toolchain.toolkit->command), 0);
     strings_extend(&command.words, text.arguments);
     EACH (const Variable, variable, step->plan.edits.environment)
         PUSH(command.environment, *variable);
@@ -122,7 +123,7 @@ ProbeResult probe_preprocessed(SourceProbe probe, size_t source, Strings flags) 
 }
 
 ProbeResult probe_ptx(SourceProbe probe, size_t source, Arch arch) {
-    Archs known = probe.step->plan.toolkit->archs;
+    Archs known = probe.step->plan.toolchain.toolkit->archs;
     Arch nearest = known.items[0];
     EACH (const Arch, each, known)
         nearest = arch_equal(*each, arch) ||

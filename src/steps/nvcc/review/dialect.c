@@ -5,7 +5,7 @@
 
 #include "diagnose/advice.h"
 #include "os/system.h"
-#include "plan/targets/arch_support.h"
+#include "toolchain/arch_support.h"
 
 #include <string.h>
 
@@ -38,9 +38,9 @@ static bool is_own_header(const Step *step, const char *file) {
         holds_c_library(os_path_parent(file)))
         return true;
     const char *const *old_api = step->machine->facts.old_api_directory;
-    Strings roots = STRINGS(step->plan.trial.overlay);
+    Strings roots = STRINGS(step->plan.toolchain.trial.overlay);
     strings_extend(&roots, STRINGS(old_api ? *old_api : NULL));
-    strings_extend(&roots, step->plan.toolkit->header_directories);
+    strings_extend(&roots, step->plan.toolchain.toolkit->header_directories);
     const char *real = os_real_path(file);
     EACH_STRING (root, roots)
         if (real && os_real_path(root) &&
@@ -199,8 +199,9 @@ Cause check_dialect(Review review) {
     const Step *step = review.step;
     const Plan *plan = &step->plan;
     bool is_raised = step->retries.is_taken[RETRY_NEWER_STANDARD];
-    const char *usual = plan->build_dialect;
-    if ((!is_raised && (!usual || !plan->dialect || text_equal(plan->dialect, usual))) ||
+    const char *usual = plan->toolchain.build_dialect;
+    if ((!is_raised &&
+         (!usual || !plan->toolchain.dialect || text_equal(plan->toolchain.dialect, usual))) ||
         setting_is(&step->settings, SETTING_BUILD_REPAIR, KEYWORD_OFF))
         return (Cause){0};
 
@@ -211,13 +212,15 @@ Cause check_dialect(Review review) {
     Comparison both = {probe_of(review),
                        {other, review.input},
                        .usual_flags = STRINGS("-DCCCL_IGNORE_DEPRECATED_CPP_DIALECT")};
-    int order = usual && other->plan.dialect ? strcmp(usual, other->plan.dialect) : 0;
+    int order =
+        usual && other->plan.toolchain.dialect ? strcmp(usual, other->plan.toolchain.dialect) : 0;
     if (order < 0)
         PUSH(both.usual_flags, text_format("-std=%s", usual));
     if (order > 0)
         strings_extend(&both.usual_flags, STRINGS("-U__cplusplus", pretend_flag(usual)));
-    both.has_old_layout = text_equal(usual, "c++11") && plan->host->family == FAMILY_GCC &&
-                          plan->host->version.major < first_gcc_with_one_layout;
+    both.has_old_layout = text_equal(usual, "c++11") &&
+                          plan->toolchain.host->family == FAMILY_GCC &&
+                          plan->toolchain.host->version.major < first_gcc_with_one_layout;
     const char *place = difference(both);
     if (!place)
         return (Cause){0};
@@ -227,11 +230,13 @@ Cause check_dialect(Review review) {
         "two; files that share it could disagree about a type",
         is_raised ? "includes CCCL (Thrust, CUB, libcu++ or cooperative groups), which needs"
                   : "would be compiled as",
-        plan->dialect, usual ? usual : "an older standard", place);
-    const char *fix = text_format("build every C++ and CUDA file with -std=%s", plan->dialect);
+        plan->toolchain.dialect, usual ? usual : "an older standard", place);
+    const char *fix =
+        text_format("build every C++ and CUDA file with -std=%s", plan->toolchain.dialect);
     if (is_raised)
-        fix = text_format("%s. If the project needs a CCCL for older standards, %s", fix,
-                          advise_older_toolkit(step->machine, plan, last_with_old_cccl));
+        fix =
+            text_format("%s. If the project needs a CCCL for older standards, %s", fix,
+                        advise_older_toolkit(step->machine, &plan->toolchain, last_with_old_cccl));
     else if (step->retries.is_taken[RETRY_NEWER_COMPILER])
         fix = "build every C++ and CUDA file with a compiler that has that standard";
     return refusal(is_raised ? NVS_OLD_STANDARD : NVS_DIALECT_IGNORED, text, fix);

@@ -3,8 +3,8 @@
 
 #include "base/releases.h"
 #include "machine/configured.h"
-#include "plan/targets/arch_support.h"
 #include "proof/signature.h"
+#include "toolchain/arch_support.h"
 
 #include <string.h>
 
@@ -149,7 +149,7 @@ static bool loses_branch(const Comparison *both, Arch candidate) {
  * original comes first, because that is plain nvcc's own program. Returns zeros if there is none.
  */
 static Arch arch_with_all_code(const Comparison *both, bool keeps_branches) {
-    Archs known = both->review.step->plan.toolkit->archs;
+    Archs known = both->review.step->plan.toolchain.toolkit->archs;
     Archs candidates = {0};
     if (archs_contain(known, both->original))
         PUSH(candidates, both->original);
@@ -213,7 +213,7 @@ static Cause compare_archs(Comparison both, ArchEffect effect) {
     if (!ignores_inputs(both.of_ours, effect) && !effect.lost_branch && !effect.drops_kernel)
         return (Cause){0};
 
-    bool is_buildable = archs_contain(review.step->plan.toolkit->archs, both.original);
+    bool is_buildable = archs_contain(review.step->plan.toolchain.toolkit->archs, both.original);
     bool is_compiled = compile_for(review, both.original, &both.of_original);
     if (!is_compiled && (is_buildable || !effect.lost_branch))
         return (Cause){0}; /* the source was never meant for that arch */
@@ -241,7 +241,7 @@ static Cause compare_archs(Comparison both, ArchEffect effect) {
         return (Cause){0};
     return refusal(NVS_KERNEL_LOST,
                    text_format("%s, and CUDA %s has no virtual arch that keeps it", fault,
-                               version_text(review.step->plan.toolkit->version)),
+                               version_text(review.step->plan.toolchain.toolkit->version)),
                    text_format("change the source's test of __CUDA_ARCH__ to accept %d0, or use a "
                                "toolkit that can build for sm_%d",
                                both.ours.sm, both.original.sm));
@@ -257,7 +257,7 @@ Cause check_chosen_archs(Review review) {
         ArchEffect its = arch_effect(sources_of(review), both.original.sm, arch->sm);
         if (its.drops_code && !effect.lost_branch &&
             (arch->sm > both.original.sm ||
-             !archs_contain(review.step->plan.toolkit->archs, both.original))) {
+             !archs_contain(review.step->plan.toolchain.toolkit->archs, both.original))) {
             effect = its;
             both.ours = *arch;
         }
@@ -318,7 +318,7 @@ Cause check_calls_to_host(Review review, const Attempt *attempt) {
     const PtxFunction *empty = first_without_body(review, functions, 1);
     /* A kernel for another generation is empty too. */
     if (!empty || arch_effect(sources_of(review), 1, LAST(archs).sm).lost_branch ||
-        arch_effect(sources_of(review), LAST(review.step->plan.toolkit->archs).sm,
+        arch_effect(sources_of(review), LAST(review.step->plan.toolchain.toolkit->archs).sm,
                     archs.items[0].sm)
             .drops_code)
         return (Cause){0};

@@ -67,7 +67,7 @@ static Cause check_dropped_libraries(Review review) {
     if (!step->retries.is_taken[RETRY_DROP_LIBRARY])
         return (Cause){0};
     return review_dropped_libraries(review.written,
-                                    (Question){.toolkit = step->plan.toolkit,
+                                    (Question){.toolkit = step->plan.toolchain.toolkit,
                                                .files = call_values(&step->call, ROLE_INPUT),
                                                .paths = search_paths_of(&step->call)});
 }
