@@ -10,6 +10,32 @@ NVCC_SAFE_OLD(CUresult, cuGraphInstantiate)(CUgraphExec *executable, CUgraph gra
     return cuGraphInstantiate(executable, graph, 0);
 }
 
+#if CUDA_VERSION >= 12000
+NVCC_SAFE_REMOVED(CUresult, cuGraphInstantiate_v2)(CUgraphExec *executable, CUgraph graph, CUgraphNode *failed, char *log, size_t log_size) {
+    return NVCC_SAFE_OLD_FORM(cuGraphInstantiate)(executable, graph, failed, log, log_size);
+}
+
+/* CUDA 11's cuStreamGetCaptureInfo. It has a name of its own in C, which has a second old form. */
+#ifdef __cplusplus
+NVCC_SAFE_OLD(CUresult, cuStreamGetCaptureInfo)
+#else
+static __inline CUresult nvcc_safe_driver_capture_id
+#endif
+(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id) {
+#if CUDA_VERSION >= 13000
+    return cuStreamGetCaptureInfo(stream, status, id, 0, 0, 0, 0);
+#else
+    return cuStreamGetCaptureInfo(stream, status, id, 0, 0, 0);
+#endif
+}
+#endif
+
+#if CUDA_VERSION / 1000 == 12 && !defined(__cplusplus)
+#undef cuStreamGetCaptureInfo
+#define cuStreamGetCaptureInfo(...) \
+    NVCC_SAFE_CALL(3, nvcc_safe_driver_capture_id, cuStreamGetCaptureInfo_v2, __VA_ARGS__)
+#endif
+
 NVCC_SAFE_OLD(CUresult, cuGraphExecUpdate)(CUgraphExec executable, CUgraph graph, CUgraphNode *failed, CUgraphExecUpdateResult *result) {
     CUgraphExecUpdateResultInfo info = {CU_GRAPH_EXEC_UPDATE_ERROR, 0, 0};
     CUresult status = cuGraphExecUpdate(executable, graph, &info);
@@ -100,10 +126,40 @@ NVCC_SAFE_OLD(CUresult, cuStreamGetCaptureInfo)(CUstream stream, CUstreamCapture
     return cuStreamGetCaptureInfo(stream, status, id, graph, nodes, 0, count);
 }
 
+/* The new forms do not tell which copy failed, so these call the old ones, which the driver keeps. */
+static __inline CUresult nvcc_safe_batch_function(const char *name, void **function) {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+    CUresult status = cuGetProcAddress_v2(name, function, 12080, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, 0);
+#else
+    CUresult status = cuGetProcAddress_v2(name, function, 12080, CU_GET_PROC_ADDRESS_LEGACY_STREAM, 0);
+#endif
+    return status == CUDA_SUCCESS && !*function ? CUDA_ERROR_NOT_SUPPORTED : status;
+}
+
+NVCC_SAFE_OLD(CUresult, cuMemcpyBatchAsync)(CUdeviceptr *to, CUdeviceptr *from, size_t *sizes, size_t count, CUmemcpyAttributes *attributes, size_t *starts, size_t attribute_count, size_t *failed, CUstream stream) {
+    typedef CUresult (CUDAAPI *Old)(CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, size_t, size_t *, CUstream);
+    void *old = 0;
+    CUresult status = nvcc_safe_batch_function("cuMemcpyBatchAsync", &old);
+    return status != CUDA_SUCCESS ? status : ((Old)old)(to, from, sizes, count, attributes, starts, attribute_count, failed, stream);
+}
+
+NVCC_SAFE_OLD(CUresult, cuMemcpy3DBatchAsync)(size_t count, CUDA_MEMCPY3D_BATCH_OP *copies, size_t *failed, unsigned long long flags, CUstream stream) {
+    typedef CUresult (CUDAAPI *Old)(size_t, CUDA_MEMCPY3D_BATCH_OP *, size_t *, unsigned long long, CUstream);
+    void *old = 0;
+    CUresult status = nvcc_safe_batch_function("cuMemcpy3DBatchAsync", &old);
+    return status != CUDA_SUCCESS ? status : ((Old)old)(count, copies, failed, flags, stream);
+}
+
 #ifndef __cplusplus
+#undef cuMemcpyBatchAsync
+#define cuMemcpyBatchAsync(...) \
+    NVCC_SAFE_CALL(9, nvcc_safe_cuMemcpyBatchAsync, __CUDA_API_PTSZ(cuMemcpyBatchAsync_v2), __VA_ARGS__)
+#undef cuMemcpy3DBatchAsync
+#define cuMemcpy3DBatchAsync(...) \
+    NVCC_SAFE_CALL(5, nvcc_safe_cuMemcpy3DBatchAsync, __CUDA_API_PTSZ(cuMemcpy3DBatchAsync_v2), __VA_ARGS__)
 #undef cuMemAdvise
 #define cuMemAdvise(memory, size, advice, ...) \
-    _Generic((__VA_ARGS__), CUmemLocation: cuMemAdvise_v2, default: nvcc_safe_cuMemAdvise)(memory, size, advice, __VA_ARGS__)
+    NVCC_SAFE_GENERIC((__VA_ARGS__), CUmemLocation: cuMemAdvise_v2, default: nvcc_safe_cuMemAdvise)(memory, size, advice, __VA_ARGS__)
 #undef cuCtxCreate
 #define cuCtxCreate(...) \
     NVCC_SAFE_CALL(3, nvcc_safe_cuCtxCreate, cuCtxCreate_v4, __VA_ARGS__)
@@ -133,7 +189,7 @@ NVCC_SAFE_OLD(CUresult, cuStreamGetCaptureInfo)(CUstream stream, CUstreamCapture
     NVCC_SAFE_CALL(4, nvcc_safe_cuStreamUpdateCaptureDependencies, __CUDA_API_PTSZ(cuStreamUpdateCaptureDependencies_v2), __VA_ARGS__)
 #undef cuStreamGetCaptureInfo
 #define cuStreamGetCaptureInfo(...) \
-    NVCC_SAFE_CALL(6, nvcc_safe_cuStreamGetCaptureInfo, __CUDA_API_PTSZ(cuStreamGetCaptureInfo_v3), __VA_ARGS__)
+    NVCC_SAFE_CALL(3, nvcc_safe_driver_capture_id, NVCC_SAFE_BY_COUNT(6, nvcc_safe_cuStreamGetCaptureInfo, __CUDA_API_PTSZ(cuStreamGetCaptureInfo_v3), __VA_ARGS__), __VA_ARGS__)
 #endif
 
 NVCC_SAFE_REMOVED(CUresult, cuStreamGetCaptureInfo_v2)(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph, const CUgraphNode **nodes, size_t *count) {

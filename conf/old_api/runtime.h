@@ -1,7 +1,9 @@
 #if defined(CUDART_VERSION) && !defined(NVCC_SAFE_OLD_RUNTIME)
 #define NVCC_SAFE_OLD_RUNTIME
 
-/* CUDA 12 changed these. cuda_runtime.h still has the old forms, but only for C++. */
+/* CUDA 12 changed these. cuda_runtime.h still has the old forms, but only for C++. In C++98,
+ * ours could not give way to those. */
+#ifndef NVCC_SAFE_CXX98
 NVCC_SAFE_OLD(cudaError_t, cudaGraphInstantiate)(cudaGraphExec_t *executable, cudaGraph_t graph, cudaGraphNode_t *failed, char *log, size_t log_size) {
     if (failed)
         *failed = 0;
@@ -19,6 +21,7 @@ NVCC_SAFE_OLD(cudaError_t, cudaGraphExecUpdate)(cudaGraphExec_t executable, cuda
         *result = info.result;
     return status;
 }
+#endif
 
 #ifndef __cplusplus
 #undef cudaGraphInstantiate
@@ -27,6 +30,28 @@ NVCC_SAFE_OLD(cudaError_t, cudaGraphExecUpdate)(cudaGraphExec_t executable, cuda
 #undef cudaGraphExecUpdate
 #define cudaGraphExecUpdate(...) \
     NVCC_SAFE_CALL(4, nvcc_safe_cudaGraphExecUpdate, cudaGraphExecUpdate, __VA_ARGS__)
+#endif
+
+#if CUDART_VERSION >= 12000
+#define cudaTextureDesc_v2 cudaTextureDesc
+
+NVCC_SAFE_REMOVED(cudaError_t, cudaCreateTextureObject_v2)(cudaTextureObject_t *texture, const struct cudaResourceDesc *resource, const struct cudaTextureDesc *description, const struct cudaResourceViewDesc *view) {
+    return cudaCreateTextureObject(texture, resource, description, view);
+}
+
+NVCC_SAFE_REMOVED(cudaError_t, cudaGetTextureObjectTextureDesc_v2)(struct cudaTextureDesc *description, cudaTextureObject_t texture) {
+    return cudaGetTextureObjectTextureDesc(description, texture);
+}
+#endif
+
+#if CUDART_VERSION / 1000 == 12 && !defined(__cplusplus)
+static __inline cudaError_t nvcc_safe_runtime_capture_id(cudaStream_t stream, enum cudaStreamCaptureStatus *status, unsigned long long *id) {
+    return cudaStreamGetCaptureInfo(stream, status, id, 0, 0, 0);
+}
+
+#undef cudaStreamGetCaptureInfo
+#define cudaStreamGetCaptureInfo(...) \
+    NVCC_SAFE_CALL(3, nvcc_safe_runtime_capture_id, __CUDART_API_PTSZ(cudaStreamGetCaptureInfo_v2), __VA_ARGS__)
 #endif
 
 #if CUDART_VERSION >= 13000
@@ -89,8 +114,12 @@ NVCC_SAFE_OLD(cudaError_t, cudaStreamGetCaptureInfo)(cudaStream_t stream, enum c
 }
 
 #ifndef __cplusplus
+static __inline cudaError_t nvcc_safe_runtime_capture_id(cudaStream_t stream, enum cudaStreamCaptureStatus *status, unsigned long long *id) {
+    return cudaStreamGetCaptureInfo(stream, status, id, 0, 0, 0, 0);
+}
+
 #define cudaMemAdvise(memory, size, advice, ...) \
-    _Generic((__VA_ARGS__), struct cudaMemLocation: cudaMemAdvise, default: nvcc_safe_cudaMemAdvise)(memory, size, advice, __VA_ARGS__)
+    NVCC_SAFE_GENERIC((__VA_ARGS__), struct cudaMemLocation: cudaMemAdvise, default: nvcc_safe_cudaMemAdvise)(memory, size, advice, __VA_ARGS__)
 #undef cudaMemPrefetchAsync
 #define cudaMemPrefetchAsync(...) \
     NVCC_SAFE_CALL(4, nvcc_safe_cudaMemPrefetchAsync, __CUDART_API_PTSZ(cudaMemPrefetchAsync), __VA_ARGS__)
@@ -117,7 +146,7 @@ NVCC_SAFE_OLD(cudaError_t, cudaStreamGetCaptureInfo)(cudaStream_t stream, enum c
     NVCC_SAFE_CALL(4, nvcc_safe_cudaStreamUpdateCaptureDependencies, __CUDART_API_PTSZ(cudaStreamUpdateCaptureDependencies), __VA_ARGS__)
 #undef cudaStreamGetCaptureInfo
 #define cudaStreamGetCaptureInfo(...) \
-    NVCC_SAFE_CALL(6, nvcc_safe_cudaStreamGetCaptureInfo, __CUDART_API_PTSZ(cudaStreamGetCaptureInfo), __VA_ARGS__)
+    NVCC_SAFE_CALL(3, nvcc_safe_runtime_capture_id, NVCC_SAFE_BY_COUNT(6, nvcc_safe_cudaStreamGetCaptureInfo, __CUDART_API_PTSZ(cudaStreamGetCaptureInfo), __VA_ARGS__), __VA_ARGS__)
 #endif
 
 /* CUDA 13 removed these names. Builds often map the cudaThread family with a -D of their own. */
@@ -156,6 +185,20 @@ NVCC_SAFE_REMOVED(cudaError_t, cudaThreadGetCacheConfig)(enum cudaFuncCache *con
     return cudaDeviceGetCacheConfig(config);
 }
 #endif
+
+#ifndef cudaGetDeviceProperties_v2
+NVCC_SAFE_REMOVED(cudaError_t, cudaGetDeviceProperties_v2)(struct cudaDeviceProp *properties, int device) {
+    return cudaGetDeviceProperties(properties, device);
+}
+#endif
+
+NVCC_SAFE_REMOVED(cudaError_t, cudaSignalExternalSemaphoresAsync_v2)(const cudaExternalSemaphore_t *semaphores, const struct cudaExternalSemaphoreSignalParams *parameters, unsigned count, cudaStream_t stream NVCC_SAFE_DEFAULT(0)) {
+    return cudaSignalExternalSemaphoresAsync(semaphores, parameters, count, stream);
+}
+
+NVCC_SAFE_REMOVED(cudaError_t, cudaWaitExternalSemaphoresAsync_v2)(const cudaExternalSemaphore_t *semaphores, const struct cudaExternalSemaphoreWaitParams *parameters, unsigned count, cudaStream_t stream NVCC_SAFE_DEFAULT(0)) {
+    return cudaWaitExternalSemaphoresAsync(semaphores, parameters, count, stream);
+}
 
 NVCC_SAFE_REMOVED(cudaError_t, cudaEventElapsedTime_v2)(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
     return cudaEventElapsedTime(milliseconds, start, end);
