@@ -1,6 +1,7 @@
 """Sources that were written for an older toolkit or compiler build, with a warning."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -25,6 +26,31 @@ BLOCK_SCALED = """__global__ void k(float *d, unsigned a, unsigned short z) {
     asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 "
                  "{%0,%0,%0,%0}, {%1,%1,%1,%1}, {%1,%1}, {%0,%0,%0,%0}, %1, {%2,%2}, %1, {%2,%2};"
                  : "+f"(*d) : "r"(a), "h"(z));
+}
+"""
+LESS_COMMON = """#include <cudaTypedefs.h>
+#include <cuda_runtime_api.h>
+PFN_cuTensorMapEncodeTiled encode;
+int f(struct cudaDeviceProp *properties, CUgraphExec *executable, size_t *failed) {
+    return (int)cudaGetDeviceProperties_v2(properties, 0) +
+           (int)cudaSignalExternalSemaphoresAsync_v2(0, 0, 0, 0) +
+           (int)cudaWaitExternalSemaphoresAsync_v2(0, 0, 0, 0) +
+           (int)cuMemcpyBatchAsync(0, 0, 0, 0, 0, 0, 0, failed, 0) +
+           (int)cuMemcpyBatchAsync(0, 0, 0, 0, 0, 0, 0, 0) +
+           (int)cuMemcpy3DBatchAsync(0, 0, failed, 0, 0) + (int)cuMemcpy3DBatchAsync(0, 0, 0, 0) +
+           (int)cuGraphInstantiate_v2(executable, 0, 0, 0, 0) + (int)cuCtxCreate(0, 0, 0) +
+           (int)cuMemAdvise(0, 0, CU_MEM_ADVISE_SET_READ_MOSTLY, 0) +
+           (int)cudaMemAdvise(0, 0, cudaMemAdviseSetReadMostly, 0) + (int)cudaThreadExit();
+}
+"""
+OF_CUDA_11 = """#include <cuda.h>
+#include <cuda_runtime_api.h>
+int g(cudaTextureObject_t *texture, struct cudaTextureDesc_v2 *description, size_t *count) {
+    return (int)cudaCreateTextureObject_v2(texture, 0, description, 0) +
+           (int)cudaGetTextureObjectTextureDesc_v2(description, *texture) +
+           (int)cudaStreamGetCaptureInfo(0, 0, 0) + (int)cuStreamGetCaptureInfo(0, 0, 0) +
+           (int)cudaStreamGetCaptureInfo(0, 0, 0, 0, 0, count) +
+           (int)cuStreamGetCaptureInfo(0, 0, 0, 0, 0, 0);
 }
 """
 
@@ -87,6 +113,95 @@ def test_c_gets_the_graph_calls_that_cuda_12_changed(m):
         "g.c", f"#include <cuda_runtime.h>\nvoid f(cudaGraphExec_t *e, cudaGraph_t g) {{ {call}; }}"
     )
     repaired(m, "NVS151", "-c", "g.c")
+
+
+def include_directory(version):
+    root = lab.nvcc(version).parents[1]
+    return next(path.parent for path in root.glob("**/include/cudaTypedefs.h"))
+
+
+def forwarding_flags(m, text):
+    """Repairs a source, and returns the -I flags of the groups that are then in the cache."""
+    cache = m.own_cache()
+    m.write("first.cpp", text)
+    assert set(codes(m.builds("-c", "first.cpp"))) == {"NVS151"}
+    return [f"-I{path.parent}" for path in cache.glob("**/nvcc_safe_old_api.h")]
+
+
+@pytest.mark.parametrize(
+    "version, text",
+    [("12.4", OF_CUDA_11), ("13.2", LESS_COMMON + OF_CUDA_11)],
+    ids=["12.4", "13.2"],
+)
+def test_the_forwarding_headers_suit_a_strict_host_compiler(m, version, text):
+    m.toolkit(version, "8.6")
+    flags = [*forwarding_flags(m, text), f"-I{include_directory(version)}", "-fsyntax-only"]
+    flags += ["-Wall", "-Wextra", "-pedantic", "-Werror"]
+    m.write("t.c", text)
+    assert set(codes(m.builds("-c", "t.c"))) == {"NVS151"}
+    for compiler in map(lab.system_program, ("gcc", "clang")):
+        for dialect in ("c89", "c99", "c11", "c++98", "c++11", "c++17"):
+            language = "-xc++" if "+" in dialect else "-xc"
+            # With a stream for each thread, the toolkit's own cuda.h needs C99.
+            for stream in ("-U",) if dialect == "c89" else ("-U", "-D"):
+                per_thread = f"{stream}CUDA_API_PER_THREAD_DEFAULT_STREAM"
+                m.succeeds(compiler, *flags, per_thread, language, f"-std={dialect}", "t.c")
+
+
+def entry_point_headers(version):
+    return "".join(path.read_text() for path in include_directory(version).glob("*Typedefs.h"))
+
+
+@pytest.mark.parametrize("stream", ["-U", "-D"])
+def test_an_entry_points_type_is_that_of_cuda_12_9_or_is_refused(m, stream):
+    m.toolkit("13.2", "8.6")
+    flags = forwarding_flags(m, "#include <cudaTypedefs.h>\nPFN_cuTensorMapEncodeTiled encode;\n")
+    old = entry_point_headers("12.9")
+    names = re.findall(r"#define (PFN_\w+)", old)
+    uses = "".join(f'@ "{name}" {name}\n' for name in names)
+    macros = "".join(re.findall(r"#define PFN_.*\n", old))
+    m.write("old.c", f"#include <cudaTypedefs.h>\n{macros}{uses}")
+    m.write("new.c", f"#include <cudaTypedefs.h>\n{uses}")
+
+    def meanings(*arguments):
+        words = ("gcc", "-E", "-P", "-w", f"{stream}CUDA_API_PER_THREAD_DEFAULT_STREAM", *arguments)
+        return dict(re.findall(r'@ "(\w+)" (.*)', m.succeeds(*words).stdout))
+
+    before = meanings(f"-I{include_directory('12.9')}", "old.c")
+    now = meanings(*flags, f"-I{include_directory('13.2')}", "new.c")
+    refused = {name for name in names if now[name] == name}
+    removed = (lab.REPOSITORY / "conf/failures/removed_api.tsv").read_text()
+    assert refused == set(re.findall(r"PFN_\w+", removed))
+    misspelt_in_12_9 = {"PFN_cuStreamGetId", "PFN_cuGraphBatchMemOpNodeSetParams"}
+    assert {name for name in names if now[name] != before[name]} == refused | misspelt_in_12_9
+
+    types = re.findall(
+        r"(PFN_\w+?)_v(\d+)(\w*)\s*\)\s*\((.*?)\)", entry_point_headers("13.5"), re.S
+    )
+    arguments = {
+        f"{base}_v{n}{end}": re.sub(r"\w+\s*(?=,|$)|\s|_v1\b", "", text)
+        for base, n, end, text in types
+    }
+    newest = {
+        (base, end): f"{base}_v{n}{end}"
+        for base, n, end, _ in sorted(types, key=lambda t: int(t[1]))
+    }
+    for name in set(names) - refused:
+        base, end = re.fullmatch(r"(\w+)_v\d+(\w*)", now[name]).groups()
+        assert arguments[now[name]] == arguments[newest[base, end]], name
+
+
+def test_an_entry_point_with_new_arguments_is_explained(m):
+    m.toolkit("13.2", "8.6")
+    m.write("t.cpp", "#include <cudaTypedefs.h>\nPFN_cuInit a;\nPFN_cuCtxSynchronize b;\n")
+    assert codes(m.run("-c", "t.cpp")) == ["NVS156"]
+
+
+def test_cubs_macros_are_put_back(m):
+    m.toolkit("13.2", "8.6")
+    check = "CUB_MAX(1, 2) + CUB_MIN(1, 2) + CUB_ROUND_UP_NEAREST(5, 4) == 11"
+    m.write("t.cu", f"#include <cub/util_arch.cuh>\nstatic_assert({check});\n")
+    repaired(m, "NVS151", "-c", "t.cu")
 
 
 def test_a_header_is_extended_only_if_the_source_includes_it(m):
@@ -209,6 +324,26 @@ def test_a_standard_header_that_was_once_implied_is_added(m, name, text, header)
     m.default_gcc(14)
     m.write(name, text)
     assert f"#include <{header}>" in repaired(m, "NVS152", "-c", name)
+
+
+@pytest.mark.parametrize("suffix", ["cpp", "cu"])
+def test_thrusts_headers_that_were_once_implied_are_added(m, suffix):
+    m.toolkit("13.2", "8.6")
+    uses = "int f(int *p) { return thrust::get<0>(thrust::make_tuple(thrust::distance(p, p))); }\n"
+    m.write(f"t.{suffix}", "#include <thrust/version.h>\n" + uses)
+    done = m.builds("-c", f"t.{suffix}")
+    assert set(codes(done)) == {"NVS152"}
+    assert "<thrust/tuple.h>" in done.stderr and "<thrust/distance.h>" in done.stderr
+
+
+@pytest.mark.parametrize("suffix", ["cpp", "cu"])
+def test_a_users_own_name_gets_no_header(m, suffix):
+    m.toolkit("13.2", "8.6")
+    own = "namespace thrust { struct S {}; }\nnamespace mine {}\n"
+    uses = "int f(thrust::S s, std::string t) { return s.count + mine::reduce + t.count + cout; }\n"
+    m.write(f"t.{suffix}", "#include <iostream>\n" + own + uses)
+    done = m.run("-c", f"t.{suffix}")
+    assert done.returncode > 0 and codes(done) == []
 
 
 def test_no_header_goes_before_a_macro_that_would_have_changed_it(m):
