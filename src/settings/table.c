@@ -67,6 +67,10 @@ const Setting setting_table[SETTING_COUNT] = {
     [SETTING_BUILD_SILENCE] = {"build.silence", "", "", TYPE_CODES,
                                "The codes of warnings and notes that a build does not print. The "
                                "repairs are still made, and errors are always printed."},
+    [SETTING_BUILD_DIALECT] =
+        {"build.dialect", "auto", "auto c++14 c++17 c++20 c++23", TYPE_KEYWORD,
+         "The oldest C++ standard for any file. A file that asks for an older one gets this. Under "
+         "exec, that includes the host compiler's files."},
     [SETTING_BUILD_FLAGS] = {"build.flags", "", "", TYPE_WORDS,
                              "Extra nvcc flags. They go before the flags that the build passes."},
     [SETTING_BUILD_LAUNCHER] = {"build.launcher", "", "", TYPE_PROGRAM,

@@ -18,13 +18,11 @@ typedef struct {
 
 static const Fault no_fault = {0};
 
-static const char *const keyword_names[] = {[KEYWORD_ALL_MAJOR] = "all-major",
-                                            [KEYWORD_AUTO] = "auto",
-                                            [KEYWORD_BEST] = "best",
-                                            [KEYWORD_OFF] = "off",
-                                            [KEYWORD_ON] = "on",
-                                            [KEYWORD_REQUIRE] = "require",
-                                            [KEYWORD_STRICT] = "strict"};
+static const char *const keyword_names[] = {
+    [KEYWORD_ALL_MAJOR] = "all-major", [KEYWORD_AUTO] = "auto",    [KEYWORD_BEST] = "best",
+    [KEYWORD_CXX14] = "c++14",         [KEYWORD_CXX17] = "c++17",  [KEYWORD_CXX20] = "c++20",
+    [KEYWORD_CXX23] = "c++23",         [KEYWORD_OFF] = "off",      [KEYWORD_ON] = "on",
+    [KEYWORD_REQUIRE] = "require",     [KEYWORD_STRICT] = "strict"};
 
 static bool means_off(const char *text) {
     return strings_contain(STRINGS("off", "false", "no", "0", "none", "disable", "disabled"),
