@@ -85,6 +85,7 @@ embedded = custom_target(
     'conf/failures.ini',
     'conf/failures/facts.tsv',
     'conf/failures/gpu_features.tsv',
+    'conf/failures/newer_options.tsv',
     'conf/failures/removed_api.tsv',
     'conf/failures/standard_headers.tsv',
     'conf/gpu_names.tsv',

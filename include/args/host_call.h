@@ -5,11 +5,17 @@
 
 /* Replaces each @file with its words. The caller may remove such a file once we have ended. */
 Strings with_response_files(Strings arguments);
+/* The text of a response file that holds these words. */
+const char *response_file_text(Strings words);
 
 typedef struct {
-    Strings sources; /* C and C++; none if the call cannot be repeated */
-    Strings objects; /* those that the call leaves behind */
+    Strings sources;          /* C and C++; none if the call cannot be repeated */
+    Strings objects;          /* those that the call leaves behind */
+    const char *output;       /* of -o, or NULL */
+    Strings dependency_files; /* those that -M or -MD may write */
     bool links;
+    bool is_cxx; /* a source is C++, whichever driver gets it */
+    bool writes_stdout;
     Strings listing_headers; /* the arguments that only print the headers which the sources read */
 } HostCall;
 

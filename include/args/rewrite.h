@@ -35,3 +35,7 @@ Rewritten call_rewrite(const Call *call, Edits edits, const char *copy_prefix);
 
 /* Moves arguments into options files if the command line is too long for the system. */
 void rewritten_spill(Rewritten *rewritten, const PlatformTraits *traits, const char *copy_prefix);
+
+/* Writes the copies in the system's code page, as nvcc reads them. os_error() explains a failure.
+ */
+bool rewritten_save(const Rewritten *rewritten);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/remedy.h"
 #include "base/text.h"
 
 /* The numbers are public: scripts match on them. conf/messages.tsv has a row for each. */
@@ -118,6 +119,9 @@ typedef enum {
 
     NVS_EXEC_CANNOT_START = 140,
     NVS_EXEC_LIMITED = 141,
+    NVS_TOOLKIT_REDIRECTED = 142,
+    NVS_CONFIGURE_FAILED = 143,
+    NVS_CONFIGURED_WITHOUT_CUDA = 144,
 
     NVS_OLD_STANDARD = 150,
     NVS_OLD_API = 151,
@@ -133,6 +137,9 @@ typedef enum {
     NVS_SPLIT_PATH = 161,
     NVS_BROKEN_KERNEL = 162,
     NVS_NEEDS_CXX_LIBRARY = 163,
+    NVS_DIRECTORY_NOT_SEARCHED = 164,
+    NVS_UNKNOWN_OPTION = 165,
+    NVS_WARNING_IN_TOOLKIT = 166,
 
     NVS_PYTORCH_TOOLKIT = 170,
     NVS_PYTORCH_CANNOT_RUN = 171,
@@ -155,10 +162,15 @@ typedef struct {
     MessageCode code;
     Severity severity;
     const char *text; /* the cause */
-    const char *fix;  /* what the user should do */
+    const char *fix;  /* what the user should do; it may end in RUN and a command */
     bool once;        /* it is about the machine, not this call, so it is printed once per build */
     Strings commands; /* lines to paste, which follow the fix */
+    Remedy remedy;
+    bool is_about_test; /* a build system's, which may have been meant to fail */
 } Message;
+
+/* What follows this in a fix is printed on a line of its own, to be pasted. */
+#define RUN "run: "
 
 typedef LIST_OF(Message) Messages;
 
@@ -171,6 +183,9 @@ Message message_error(MessageCode code, const char *text, const char *fix);
 Message message_warning(MessageCode code, const char *text, const char *fix);
 Message message_note(MessageCode code, const char *text, const char *fix);
 Message message_once(Message message);
+Message message_with_remedy(Message message, RemedyKind kind, const char *value);
+/* Adds a clause to a fix: at its end, or at its start if it ends in a command. */
+const char *fix_with(const char *fix, const char *clause);
 
 void messages_extend(Messages *messages, Messages more);
 bool messages_have_error(Messages messages);

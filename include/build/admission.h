@@ -38,3 +38,6 @@ bool admission_must_stop(const void *admission);
 
 /* Gives the share back, and learns from the outcome. */
 void admission_end(const Admission *admission, Outcome outcome);
+
+/* How many compiles of the exec that has this directory are waiting to start. */
+int admission_waiting(const char *build);

@@ -8,6 +8,8 @@
 #define TOOL_EXEC "exec"
 #define TOOL_NVCC "nvcc"
 #define TOOL_HOST_COMPILER "compiler"
+#define TOOL_LINKER "linker"
+#define TOOL_CMAKE "cmake"
 
 /* What a build has cost that the user could avoid. */
 typedef struct {
@@ -21,6 +23,8 @@ void event_wait(const Settings *settings, int64_t milliseconds);
 /* The tool has run once. `is_rerun` says that a lack of memory costs one more run. */
 void event_run(const Settings *settings, Outcome outcome, int64_t ms_for_other_gpus, bool is_rerun);
 void event_retry(const Settings *settings, const char *name, Strings values);
+/* The first error of a step that has failed for no known cause. */
+void event_error(const Settings *settings, const char *line);
 /* A build system's test that fails, or an output that fails its check, is not `has_failed`. */
 void event_end(const Settings *settings, const char *tool, int status, bool has_failed);
 
@@ -43,13 +47,25 @@ typedef struct {
 
 /* The events of a build, added up. */
 typedef struct {
-    size_t calls, failed_calls; /* of nvcc */
+    size_t calls, failed_calls;                      /* of nvcc */
+    size_t failed_steps;                             /* compiles and links, by any tool */
+    Strings directories;                             /* in which steps have started */
+    const char *first_error, *first_error_directory; /* or NULL */
     Usage usage;
     bool has_compiled;               /* some call had a CUDA source */
     LIST_OF(LoggedMessage) messages; /* each once, in the order of their first appearance */
 } ExecLog;
 
 ExecLog exec_log_read(const char *directory);
+void exec_log_add(ExecLog *log, Message message, bool explains_failure);
+
+/* How many compiles have started and ended, up to an offset in the log. */
+typedef struct {
+    uint64_t offset;
+    int started, ended;
+} StepCounts;
+
+void count_new_steps(const char *directory, StepCounts *counts);
 
 /* Adds the events of an inner exec to those of the build that it runs under. */
 void events_pass_on(Build outer, const char *directory);

@@ -52,3 +52,6 @@ int setup_refusal(const Setup *setup);
 
 /* Returns the messages without those that are silenced, and a `once` message only once a day. */
 Messages messages_due(Machine *machine, Messages messages);
+
+/* The targets and the driver, as a build would choose them. */
+TargetSpec find_target_spec(Machine *machine, bool may_detect);

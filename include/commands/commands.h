@@ -25,5 +25,7 @@ int command_child(Invocation invocation);
 /* Under `exec`, these run in place of the build's steps. */
 int command_exec_ccache(Invocation invocation);
 int command_exec_compiler(Invocation invocation);
+int command_exec_cmake(Invocation invocation);
+int command_exec_tool(Invocation invocation);
 int command_exec_nvcc(Invocation invocation);
 int command_exec_linker(Invocation invocation);

@@ -28,3 +28,6 @@ bool patterns_match(const char *text, const char *patterns, bool is_whole);
 /* Of these sources, the last in which the output names a line, or NULL. nvcc stops at the first
  * file that fails, so the others have had only warnings. */
 const char *diagnostics_last_source(const char *output, Strings sources);
+
+/* The line that best shows why a tool failed, or NULL if it printed none. */
+const char *diagnostics_first_error(const char *output);

@@ -14,8 +14,9 @@ typedef struct {
     InputKind kind;
 } InputFile;
 
-/* A call of nvcc, a host compiler or a linker, as it is about to run. */
+/* A call of nvcc, a host compiler, a linker or CMake, as it is about to run. */
 typedef struct {
+    const char *tool; /* as build/events.h names it */
     const Toolchain *toolchain;
     LIST_OF(InputFile) inputs;
     bool is_compiler_test;
@@ -23,7 +24,7 @@ typedef struct {
     Messages if_failed; /* for a failure that has no known cause */
 
     /* The rest is only for nvcc, and plan.h describes most of it. */
-    bool is_nvcc, is_single_target;
+    bool is_single_target;
     bool has_guessed_targets, has_listed_targets, has_split_definition, uses_launcher;
     const char *chosen_targets;
     int lowest_sm; /* 0 for nvcc's default */
@@ -42,8 +43,10 @@ typedef struct {
     Strings include_paths; /* the values of -I, -isystem and -include */
     const char *full_temp, *full_output; /* a directory whose disk is full, or NULL */
     const char *split_path;              /* a path that the call has as several words, or NULL */
-    bool tests_arch;     /* the sources may differ between a guessed target and nvcc's default */
-    int input_megabytes; /* the size of the objects and archives that it links */
+    bool tests_arch;        /* the sources may differ between a guessed target and nvcc's default */
+    int input_megabytes;    /* the size of the objects and archives that it links */
+    Strings cuda_objects;   /* those of a host link's inputs that have device code */
+    bool lacks_cxx_library; /* there are some, and the link names no C++ library */
 } Attempt;
 
 typedef struct {

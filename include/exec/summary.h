@@ -8,10 +8,19 @@
 /* Whether a check refused an output. A build can ignore that failure, and exec must not. */
 bool log_has_refused_output(const ExecLog *log);
 
-void summary_print(const ExecLog *log, bool has_failed);
+typedef struct {
+    ExecLog log;
+    bool has_failed;
+    const char *cure; /* from build/cure.h, or NULL */
+} Summary;
+
+/* What would remove the causes of the failure. */
+Remedies summary_remedies(const Summary *summary);
+
+void summary_print(const Summary *summary);
 
 /* Adds the same to a JSON object. */
-void summary_add_json(json_t *document, const ExecLog *log, bool has_failed);
+void summary_add_json(json_t *document, const Summary *summary);
 
 /* Notes on what made the build slow. `build_cpu_ms` is the CPU time of the whole command. */
 Messages usage_notes(Usage usage, int64_t build_cpu_ms);

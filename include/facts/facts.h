@@ -43,6 +43,9 @@ typedef struct {
     const Toolkit *of_directories; /* the one whose headers or libraries the call names, or NULL */
     bool is_called_by_build;  /* under exec: `of_build` is the very nvcc that the build called */
     const Toolkit *of_system; /* if no nvcc is on PATH, the one at /usr/local/cuda; or NULL */
+    const Toolkit
+        *of_build_system;        /* the one that CMake, Meson or PyTorch has settled on, or NULL */
+    const char *configured_tree; /* the directory of that CMake or Meson build, or NULL */
 } ToolkitHints;
 
 /* A directory that a call names, and that holds the CUDA runtime's headers or libraries. */
@@ -75,6 +78,7 @@ typedef struct {
     DriverState state; /* of libcuda */
     int error;
     const char *library;         /* the libcuda that loaded, or NULL */
+    bool is_off_path;            /* the loader does not find `library` by its name alone */
     Version cuda;                /* the newest CUDA that it supports */
     Gpus gpus;                   /* in CUDA's order when ready; otherwise what NVML sees */
     const char *visible_devices; /* CUDA_VISIBLE_DEVICES, or NULL */

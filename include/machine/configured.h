@@ -13,6 +13,16 @@ typedef struct {
 
 Configured find_configured(BuildSystem system);
 
+/* The files that mark a configured build directory. */
+#define CMAKE_CACHE "CMakeCache.txt"
+#define MESON_DATA "meson-private/coredata.dat"
+
+/* The CMake or Meson build directory that holds this directory, or NULL. */
+const char *find_configured_tree(BuildSystem system, const char *directory);
+
+/* Whether CMake has recorded there that it found no CUDA compiler. */
+bool cmake_has_cached_no_cuda(const char *tree);
+
 /* Where the list of architectures of the CMake build in the working directory came from. */
 typedef enum {
     CMAKE_LIST_REQUESTED, /* the user set it */

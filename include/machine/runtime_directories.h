@@ -6,6 +6,11 @@
 
 RuntimeDirectories find_runtime_directories(const Question *question);
 
+/* The first that a host compiler or a linker would find, given these directories. Its path is NULL
+ * if there is none, and for the headers that a compiler finds with no -I. */
+RuntimeDirectory first_runtime_headers(Strings named);
+RuntimeDirectory first_runtime_libraries(const Toolkit *toolkit, Strings directories);
+
 #define RUNTIME_HEADER "cuda_runtime_api.h"
 
 /* The release that a copy of that header belongs to. */

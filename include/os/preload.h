@@ -13,15 +13,25 @@
 #define EXEC_PROGRAM "nvcc-safe" /* a link to this executable */
 #define EXEC_LOG "log"           /* it exists once the build is known to use CUDA */
 
-/* If this file exists, the host compiler finds CUDA's headers without being told where they are. */
-#define EXEC_IMPLICIT_HEADERS "implicit-headers"
-/* This is set below a host compiler that nvcc-safe has started, so that it is not wrapped twice. */
+/* If this file exists, every host compile needs nvcc-safe, whether or not it shows a sign of CUDA.
+ */
+#define EXEC_EVERY_COMPILE "every-compile"
+/* If this one does, there is a toolkit to stand in for one that the build names and that is
+ * missing. */
+#define EXEC_SERVES_MISSING "serves-missing"
+/* If this one does, that toolkit stands in for every other. */
+#define EXEC_PINNED "pinned"
+
+/* These are set below a program that nvcc-safe has started, so that it is not wrapped twice. */
+#define EXEC_CMAKE_VARIABLE "UNDER_NVCC_SAFE_CMAKE"
 #define EXEC_COMPILER_VARIABLE "UNDER_NVCC_SAFE_COMPILER"
 
 /* The library runs `nvcc-safe FLAG PROGRAM ARGUMENTS...` in place of the program. */
 #define EXEC_NVCC_FLAG "--safe-exec-nvcc"
 #define EXEC_LINKER_FLAG "--safe-exec-linker"
 #define EXEC_COMPILER_FLAG "--safe-exec-compiler"
+#define EXEC_CMAKE_FLAG "--safe-exec-cmake"
+#define EXEC_TOOL_FLAG "--safe-exec-tool"     /* a toolkit's other programs, such as ptxas */
 #define EXEC_CCACHE_FLAG "--safe-exec-ccache" /* ccache, in front of what may call nvcc */
 
 /* ccache takes settings of the form KEY=VALUE before the compiler. */

@@ -36,11 +36,12 @@ typedef struct {
     Strings words; /* the program's path, which is also its argv[0], then its arguments */
     Variables environment;
     ChildKind kind;
-    const char *input;     /* a file to read as stdin, or NULL */
-    const char *output;    /* a new file that takes a probe's stdout, or NULL */
-    const char *directory; /* where it starts, or NULL for our own working directory */
-    int timeout_seconds;   /* 0 for none */
-    const char *path;      /* if set, this file is run, and the first word is only its argv[0] */
+    const char *input;      /* a file to read as stdin, or NULL */
+    const char *output;     /* a new file that takes a probe's stdout, or NULL */
+    const char *directory;  /* where it starts, or NULL for our own working directory */
+    bool shows_held_output; /* a held stream is also written through at once; not on Windows */
+    int timeout_seconds;    /* 0 for none */
+    const char *path;       /* if set, this file is run, and the first word is only its argv[0] */
     /* If set, this is asked ten times a second whether to kill the job. Windows never asks. */
     bool (*must_stop)(const void *context);
     const void *context;

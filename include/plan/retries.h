@@ -26,12 +26,17 @@ typedef enum {
     RETRY_REQUESTED_LIBRARY,
     RETRY_CXX_DRIVER,
     /* A row gives each of these a value, and may take it again with another. */
-    RETRY_OTHER_COMPILER,  /* a compiler that is not to be used */
-    RETRY_NEWER_STANDARD,  /* the C++ standard, as in c++17 */
-    RETRY_OLD_API,         /* a group of conf/old_api.tsv */
-    RETRY_INCLUDE_HEADER,  /* a header of conf/failures/standard_headers.tsv */
-    RETRY_ADD_FLAG,        /* a flag for nvcc */
-    RETRY_DROP_LIBRARY,    /* the name after -l */
+    RETRY_OTHER_COMPILER, /* a compiler that is not to be used */
+    RETRY_NEWER_STANDARD, /* the C++ standard, as in c++17 */
+    RETRY_OLD_API,        /* a group of conf/old_api.tsv */
+    RETRY_INCLUDE_HEADER, /* a header of conf/failures/standard_headers.tsv */
+    RETRY_ADD_FLAG,       /* a flag for nvcc; a host compiler gets it without -Xcompiler= */
+    RETRY_DROP_OPTION,    /* the long name of an option of nvcc */
+    RETRY_ADD_HEADERS,    /* a directory, to be searched as a system's */
+    RETRY_ADD_LIBRARIES,  /* a directory */
+    RETRY_ADD_LIBRARY,    /* the name after -l */
+    RETRY_DROP_LIBRARY,   /* the name after -l */
+    RETRY_SPLIT_LIBRARY, /* such a name, `=`, and those that replace it, with commas between them */
     RETRY_SPECIFIC_TARGET, /* the SM that needs an `a` or `f` suffix */
     RETRY_NEWER_TARGETS,   /* the lowest SM to keep of gpu.fallback */
     RETRY_OLDER_ARCH,      /* the virtual SM under which no kernel loses its body */
@@ -59,6 +64,3 @@ typedef struct {
 
 /* Returns a copy in which the retry is taken, with these further values. */
 Retries retries_with(Retries retries, RetryKind kind, Strings values);
-
-/* The one retry that is also offered for a link that nvcc does not make. */
-RetryOffer offer_to_drop_library(void);

@@ -1,12 +1,9 @@
-/* The GPU targets that a file is checked for, and the local GPUs on which it can be tried. */
+/* The local GPUs on which a file can be tried. */
 #pragma once
 
 #include "machine/machine.h"
 #include "proof/judge.h"
 #include "toolchain/target_spec.h"
-
-/* The targets and the driver, as a build would choose them. */
-TargetSpec find_target_spec(Machine *machine, bool may_detect);
 
 typedef struct {
     int ordinal;

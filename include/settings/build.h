@@ -17,7 +17,8 @@ typedef struct {
     bool is_interactive;   /* the command is a shell for the user, so messages cannot wait */
     /* exec's options and command, quoted for the user's shell. NULL if they cannot be shown. */
     const char *arguments;
-    const char *nvcc; /* the one that the build called for this step, or NULL */
+    Strings cmake_options; /* NAME=VALUE, which --fix gives to each configure step */
+    const char *nvcc;      /* the one that the build called for this step, or NULL */
 } Build;
 
 /* Call once, first. Under exec, it restores the saved variables that are missing, and takes this

@@ -36,3 +36,5 @@ RetryResult run_with_retries(RetrySteps steps);
 /* Whether the tool reported a failure or was killed for memory, and no signal has interrupted us.
  */
 bool ended_in_error(Outcome outcome);
+
+void log_new_retries(const Settings *settings, const Retries *before, const Retries *now);

@@ -18,9 +18,6 @@ const Toolkit *best_toolkit(const Toolkits *toolkits, const TargetSpec *spec);
 /* "CUDA 12.4 at /usr/local/cuda-12.4". */
 const char *toolkit_label(const Toolkit *toolkit);
 
-/* The shell command that switches a whole build to this toolkit. */
-const char *toolkit_switch_command(const Toolkit *toolkit);
-
 /* "GCC 6 to 13 or clang up to 17"; NULL if neither is known. */
 const char *compiler_range(Version gcc_min, Version gcc_max, Version clang_max);
 

@@ -3,6 +3,8 @@
 #include "args/outputs.h"
 #include "args/words.h"
 
+#include <string.h>
+
 #define SOURCE_NAMES "*.c *.cc *.cp *.cpp *.cxx *.c++ *.C *.CPP *.cu"
 /* The options whose next word might be taken for a source or for another option. */
 #define TAKES_NEXT_WORD                                                                            \
@@ -38,26 +40,63 @@ Strings with_response_files(Strings arguments) {
     return words;
 }
 
+const char *response_file_text(Strings words) {
+    Buffer text = {0};
+    EACH_STRING (word, words)
+        buffer_add_text(
+            &text,
+            text_format("\"%s\"\n", text_replace(text_replace(word, "\\", "\\\\"), "\"", "\\\"")));
+    return buffer_text(text);
+}
+
+static Strings dependency_files_named(const HostCall *call, Strings arguments) {
+    Strings files = {0};
+    bool has_list = false;
+    const char *previous = "";
+    EACH_STRING (word, arguments) {
+        has_list |= text_matches_any(word, "-M -MM -MD -MMD");
+        if (text_equal(previous, "-MF"))
+            PUSH(files, word);
+        else if (text_matches_any(word, "-MF* -Wp,-MD,* -Wp,-MMD,*") && !text_equal(word, "-MF"))
+            PUSH(files, word[1] == 'M' ? word + 3
+                                       : text_until(strchr(strchr(word, ',') + 1, ',') + 1, ","));
+        previous = word;
+    }
+    if (files.count > 0 || !has_list)
+        return files;
+    if (call->output && (strings_contain(arguments, "-M") || strings_contain(arguments, "-MM")))
+        return STRINGS(call->output);
+    if (call->output)
+        return STRINGS(text_format(
+            "%.*s.d", (int)(strlen(call->output) - strlen(suffix_of(call->output))), call->output));
+    EACH_STRING (source, call->sources)
+        PUSH(files, text_format("%s%s.d", call->links ? "a-" : "", stem_of(source)));
+    return files;
+}
+
 static bool names_pipe(const char *word) {
-    return is_pipe(*word == '@' ? word + 1 : word) || is_pipe(text_after(word, "-include")) ||
-           is_pipe(text_after(word, "-imacros"));
+    return text_equal(word, "-") || is_pipe(*word == '@' ? word + 1 : word) ||
+           is_pipe(text_after(word, "-include")) || is_pipe(text_after(word, "-imacros"));
 }
 
 HostCall host_call_of(Strings arguments) {
     HostCall call = {.links = true, .listing_headers = STRINGS("-M")};
-    const char *output = NULL;
     const char *option = NULL; /* the one whose value this word is */
     bool has_language = false;
     EACH_STRING (word, arguments) {
         if (option && text_matches_any(option, "-o --output"))
-            output = word;
+            call.output = word;
         else if (!option && text_matches_any(word, "-o* --output=*") && word[2])
-            output = word[1] == 'o' ? word + 2 : text_after_first(word, "=");
+            call.output = word[1] == 'o' ? word + 2 : text_after_first(word, "=");
         if (text_equal(option, "-x") || (!option && text_matches(word, "-x*")))
             has_language = text_matches_any(word, "c c++ cuda -xc -xc++ -xcuda");
         if (!option && *word != '-' && os_file_kind(word) == FILE_REGULAR &&
             (has_language || text_matches_any(word, SOURCE_NAMES)))
             PUSH(call.sources, word);
+        call.is_cxx |=
+            text_matches_any(word, "c++ -xc++") ||
+            (call.sources.count > 0 && LAST(call.sources) == word && !text_ends_with(word, ".c"));
+        call.writes_stdout |= !option && text_matches_any(word, "-E -M -MM");
         call.links &= option || !text_matches_any(word, "-c -S -E -M -MM -fsyntax-only");
         if (!text_matches_any(option ? option : word, WRITES_FILES))
             PUSH(call.listing_headers, word);
@@ -68,7 +107,9 @@ HostCall host_call_of(Strings arguments) {
         if (names_pipe(word))
             call.sources = (Strings){0};
     EACH_STRING (source, strings_contain(arguments, "-c") ? call.sources : (Strings){0})
-        PUSH(call.objects, output ? output : text_format("%s.o", stem_of(source)));
+        PUSH(call.objects, call.output ? call.output : text_format("%s.o", stem_of(source)));
+    call.writes_stdout = call.output ? names_stdout(call.output) : call.writes_stdout;
+    call.dependency_files = dependency_files_named(&call, arguments);
     return call;
 }
 

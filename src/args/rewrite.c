@@ -1,6 +1,7 @@
 #include "args/rewrite.h"
 
 #include "base/command_line.h"
+#include "os/code_page.h"
 
 #include <string.h>
 
@@ -199,4 +200,14 @@ void rewritten_spill(Rewritten *rewritten, const PlatformTraits *traits, const c
         strings_extend(is_safe_in_file(arg) ? &run : &rewritten->arguments, arg_words(arg));
     }
     spill_run(rewritten, &run, copy_prefix);
+}
+
+bool rewritten_save(const Rewritten *rewritten) {
+    EACH (const FileCopy, copy, rewritten->copies) {
+        const char *narrow = os_text_to_narrow(copy->text);
+        const char *text = narrow ? narrow : copy->text;
+        if (!os_replace_file(copy->path, text, strlen(text)))
+            return false;
+    }
+    return true;
 }

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 Message message_error(MessageCode code, const char *text, const char *fix) {
     return (Message){code, SEVERITY_ERROR, text, .fix = fix};
 }
@@ -17,6 +19,19 @@ Message message_note(MessageCode code, const char *text, const char *fix) {
 Message message_once(Message message) {
     message.once = true;
     return message;
+}
+
+Message message_with_remedy(Message message, RemedyKind kind, const char *value) {
+    message.remedy = (Remedy){kind, value};
+    return message;
+}
+
+const char *fix_with(const char *fix, const char *clause) {
+    if (!strstr(fix, RUN))
+        return text_format("%s; %s", fix, clause);
+    const char *alternative = text_after(clause, "or ");
+    return text_format("%s; %s%s", alternative ? alternative : clause, alternative ? "or " : "",
+                       fix);
 }
 
 void messages_extend(Messages *messages, Messages more) {
@@ -58,7 +73,10 @@ Message message_printable(Message message) {
 }
 
 const char *message_fix_lines(Message message, const char *indent) {
-    Strings lines = STRINGS(message.fix);
+    const char *command = text_after_first(message.fix, RUN);
+    Strings lines =
+        command ? STRINGS(text_slice(message.fix, (size_t)(command - message.fix) - 1), command)
+                : STRINGS(message.fix);
     strings_extend(&lines, message.commands);
     return strings_join(lines, text_format("\n%s", indent));
 }

@@ -38,10 +38,10 @@ static Budget budget_of(const Admission *admission, Claims claims) {
                     .cap = admission->demand.cap};
 }
 
-static int count_waiting(const char *build) {
+int admission_waiting(const char *build) {
     uint64_t started = file_size(os_path_join(build, STARTED_FILE));
     uint64_t arrived = file_size(os_path_join(build, ARRIVED_FILE));
-    return arrived > started ? (int)(arrived - started) : 1;
+    return arrived > started ? (int)(arrived - started) : 0;
 }
 
 static void measure(Claims claims) {
@@ -55,7 +55,8 @@ static bool is_admitted(Admission *admission, Claims claims, bool is_at_head) {
     Budget budget = budget_of(admission, claims);
     budget.cores = os_cores();
     budget.runnable = os_runnable_threads();
-    budget.others_waiting = count_waiting(budget.build) - 1;
+    int waiting = admission_waiting(budget.build);
+    budget.others_waiting = waiting > 0 ? waiting - 1 : 0;
     admission->are_cores_busy = budget_has_busy_cores(&budget);
     int recent = recent_peak(budget.build);
     int megabytes =

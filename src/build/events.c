@@ -4,6 +4,7 @@
 #include "build/events.h"
 
 #include "base/secrets.h"
+#include "build/cure.h"
 #include "os/console.h"
 #include "os/files.h"
 #include "os/preload.h"
@@ -24,11 +25,13 @@ enum {
 };
 
 typedef enum {
-    EVENT_START,   /* the tool and, in build.log, its arguments */
+    EVENT_START,   /* the tool, its directory and, in build.log, its arguments */
     EVENT_WAIT,    /* milliseconds */
     EVENT_RUN,     /* the status, the CPU's milliseconds, those for other GPUs, and the reruns */
     EVENT_RETRY,   /* its name and, in build.log, its values */
-    EVENT_MESSAGE, /* the code, severity, whether it explains a failure, text, fix and commands */
+    EVENT_MESSAGE, /* code, severity, 1 for a cause or 2 for a test's, text, fix, remedy, commands
+                    */
+    EVENT_ERROR,   /* the step's directory, and the line */
     EVENT_END,     /* the tool, the status, and FAILED or "-" */
     EVENT_COUNT,
 } EventKind;
@@ -37,8 +40,9 @@ static const struct {
     const char *name;
     size_t least_fields;
 } event_kinds[EVENT_COUNT] = {
-    [EVENT_START] = {"start", 1}, [EVENT_WAIT] = {"wait", 1},       [EVENT_RUN] = {"run", 4},
-    [EVENT_RETRY] = {"retry", 1}, [EVENT_MESSAGE] = {"message", 5}, [EVENT_END] = {"end", 3},
+    [EVENT_START] = {"start", 2}, [EVENT_WAIT] = {"wait", 1},       [EVENT_RUN] = {"run", 4},
+    [EVENT_RETRY] = {"retry", 1}, [EVENT_MESSAGE] = {"message", 6}, [EVENT_ERROR] = {"error", 2},
+    [EVENT_END] = {"end", 3},
 };
 
 static const char *users_log(const Settings *settings) {
@@ -76,8 +80,13 @@ static const char *number(int64_t value) {
     return text_format("%" PRId64, value);
 }
 
+static const char *directory_field(void) {
+    const char *directory = os_working_directory();
+    return directory && text_is_printable(directory) ? directory : "-";
+}
+
 void event_start(const Settings *settings, const char *tool, Strings arguments) {
-    (void)log_event(settings, EVENT_START, STRINGS(tool), arguments);
+    (void)log_event(settings, EVENT_START, STRINGS(tool, directory_field()), arguments);
 }
 
 void event_wait(const Settings *settings, int64_t milliseconds) {
@@ -96,6 +105,12 @@ void event_retry(const Settings *settings, const char *name, Strings values) {
     (void)log_event(settings, EVENT_RETRY, STRINGS(name), values);
 }
 
+void event_error(const Settings *settings, const char *line) {
+    if (line && settings->build.directory)
+        (void)log_event(settings, EVENT_ERROR, STRINGS(directory_field(), text_printable(line)),
+                        (Strings){0});
+}
+
 void event_end(const Settings *settings, const char *tool, int status, bool has_failed) {
     (void)log_event(settings, EVENT_END, STRINGS(tool, number(status), has_failed ? FAILED : "-"),
                     (Strings){0});
@@ -106,12 +121,15 @@ void emit(const Settings *settings, Messages messages, bool explain_failure) {
     EACH (const Message, given, wanted) {
         bool is_cause = explain_failure || given->severity == SEVERITY_ERROR;
         Message message = message_printable(*given);
-        Strings fields = STRINGS(number(message.code), number(message.severity), number(is_cause),
-                                 message.text, message.fix);
+        Strings fields =
+            STRINGS(number(message.code), number(message.severity),
+                    number(is_cause + (is_cause && given->is_about_test)), message.text,
+                    message.fix, text_printable(remedy_text(message.remedy)));
         strings_extend(&fields, message.commands);
         if (!log_event(settings, EVENT_MESSAGE, fields, (Strings){0}) || is_cause ||
             !build_has_summary(settings->build))
-            message_print(*given);
+            message_print(build_has_summary(settings->build) ? *given
+                                                             : with_cure(settings, *given));
     }
 }
 
@@ -139,24 +157,43 @@ static const char *log_text(const char *directory) {
     return buffer_text(bytes);
 }
 
-static void add_message(ExecLog *log, Strings fields) {
-    Message message = {(MessageCode)text_number(fields.items[0]),
-                       (Severity)(text_number(fields.items[1]) % (SEVERITY_ERROR + 1)),
-                       fields.items[3], fields.items[4], .commands = strings_after(fields, 5)};
+void exec_log_add(ExecLog *log, Message message, bool explains_failure) {
     EACH (LoggedMessage, known, log->messages) {
         if (known->message.code == message.code && known->message.severity == message.severity &&
             text_equal(known->message.text, message.text)) {
             known->count++;
+            known->message.is_about_test &= message.is_about_test;
             return;
         }
     }
-    PUSH(log->messages, (LoggedMessage){message, text_number(fields.items[2]) != 0, 1});
+    PUSH(log->messages, (LoggedMessage){message, explains_failure, 1});
+}
+
+static void add_message(ExecLog *log, Strings fields) {
+    int cause = text_number(fields.items[2]);
+    Message message = {(MessageCode)text_number(fields.items[0]),
+                       (Severity)(text_number(fields.items[1]) % (SEVERITY_ERROR + 1)),
+                       fields.items[3],
+                       fields.items[4],
+                       .commands = strings_after(fields, 6),
+                       .remedy = remedy_read(fields.items[5]),
+                       .is_about_test = cause == 2};
+    exec_log_add(log, message, cause != 0);
 }
 
 static void add_event(ExecLog *log, EventKind kind, Strings fields) {
     bool is_nvcc = text_equal(fields.items[0], TOOL_NVCC);
     log->calls += kind == EVENT_START && is_nvcc;
     log->failed_calls += kind == EVENT_END && is_nvcc && text_equal(fields.items[2], FAILED);
+    log->failed_steps += kind == EVENT_END &&
+                         !text_matches_any(fields.items[0], TOOL_CMAKE " " TOOL_EXEC) &&
+                         text_equal(fields.items[2], FAILED);
+    if (kind == EVENT_START && os_path_is_absolute(fields.items[1]))
+        strings_add_new(&log->directories, fields.items[1]);
+    if (kind == EVENT_ERROR && !log->first_error) {
+        log->first_error_directory = fields.items[0];
+        log->first_error = fields.items[1];
+    }
     if (kind == EVENT_WAIT)
         log->usage.waited_ms += text_number(fields.items[0]);
     if (kind == EVENT_RUN) {
@@ -177,6 +214,25 @@ ExecLog exec_log_read(const char *directory) {
                 add_event(&log, kind, strings_after(words, FIELD_KIND + 1));
     }
     return log;
+}
+
+void count_new_steps(const char *directory, StepCounts *counts) {
+    OsFile *file = os_open(os_path_join(directory, EXEC_LOG));
+    if (!file)
+        return;
+    size_t size = (size_t)(os_size(file) - counts->offset);
+    char *text = memory_allocate(size + 1, 1);
+    const char *end = os_read_at(file, counts->offset, text, size) ? strrchr(text, '\n') : NULL;
+    os_close(file);
+    EACH_STRING (line, text_split(end ? text_slice(text, (size_t)(end - text)) : NULL, "\n")) {
+        Strings words = text_split(line, "\t");
+        if (words.count <= FIELD_KIND + 1 ||
+            !text_matches_any(words.items[FIELD_KIND + 1], TOOL_NVCC " " TOOL_HOST_COMPILER))
+            continue;
+        counts->started += text_equal(words.items[FIELD_KIND], event_kinds[EVENT_START].name);
+        counts->ended += text_equal(words.items[FIELD_KIND], event_kinds[EVENT_END].name);
+    }
+    counts->offset += end ? (uint64_t)(end - text) + 1 : 0;
 }
 
 void events_pass_on(Build outer, const char *directory) {

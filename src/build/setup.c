@@ -160,3 +160,8 @@ Messages messages_due(Machine *machine, Messages messages) {
             PUSH(due, *message);
     return due;
 }
+
+TargetSpec find_target_spec(Machine *machine, bool may_detect) {
+    bool detects = may_detect && target_spec_needs_driver(machine->settings);
+    return target_spec_of(machine->settings, detects ? machine_driver(machine) : NULL);
+}

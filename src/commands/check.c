@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 
 #include "base/releases.h"
+#include "build/setup.h"
 #include "check/python_packages.h"
 #include "commands/options.h"
 #include "os/console.h"

@@ -10,6 +10,7 @@
 #include "provision/store.h"
 #include "report/output.h"
 #include "toolchain/rank.h"
+#include "toolchain/remedy.h"
 
 #include <stdio.h>
 
@@ -129,7 +130,7 @@ static void advise_toolkit_switch(const Provisioner *provisioner, const Toolkit 
                     version_text(proved->version),
                     current && pin->keyword != KEYWORD_NONE ? current->found_by : pin->origin);
     const char *fix = pin->keyword != KEYWORD_NONE
-                          ? toolkit_switch_command(proved)
+                          ? advise_switch(&provisioner->settings, proved)
                           : text_format("set toolkit.nvcc = %s", proved->home);
     PUSH(*messages, message_warning(NVS_SWITCH_NEEDED, text, fix));
 }

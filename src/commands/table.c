@@ -75,6 +75,8 @@ const CommandEntry command_table[] = {
     {EXEC_CCACHE_FLAG, .run = command_exec_ccache},
     {EXEC_COMPILER_FLAG, .run = command_exec_compiler},
     {EXEC_LINKER_FLAG, .run = command_exec_linker},
+    {EXEC_CMAKE_FLAG, .run = command_exec_cmake},
+    {EXEC_TOOL_FLAG, .run = command_exec_tool},
     {CHILD_FLAG, .run = command_child},
     {0},
 };

@@ -56,6 +56,7 @@ static const char *missing_for_front_end(const char *words) {
                                                         : text_after_first(words, "no member \"");
     name = name ? name : text_after_first(words, "no member class \"");
     name = name ? name : text_after_first(words, "incomplete type \"std::");
+    name = name ? name : text_after_first(words, "incomplete type \"thrust::");
     return name ? text_until(name, "\"<") : "";
 }
 
@@ -221,4 +222,20 @@ const char *diagnostics_last_source(const char *output, Strings sources) {
             }
     }
     return last;
+}
+
+/* A linker does not mark its errors, and the driver's marked line only says that the linker failed.
+ */
+const char *diagnostics_first_error(const char *output) {
+    Diagnostics all = diagnostics_parse(output);
+    const char *unmarked = NULL;
+    EACH (const Diagnostic, error, all) {
+        if (error->is_marked_error &&
+            !text_matches_any(error->text, "collect2:* *linker*command*failed*"))
+            return error->text;
+        if (!unmarked && !error->is_warning && !text_ends_with(error->text, ":") &&
+            !text_ends_with(error->text, ","))
+            unmarked = error->text;
+    }
+    return unmarked;
 }

@@ -1,9 +1,11 @@
 #include "failure_facts.h"
 
 #include "base/releases.h"
+#include "build/events.h"
 #include "diagnose/advice.h"
-#include "machine/missing_parts.h"
 #include "machine/package_managers.h"
+#include "machine/runtime_directories.h"
+#include "machine/toolkit_files.h"
 #include "os/system.h"
 #include "toolchain/arch_support.h"
 #include "toolchain/host/compilers.h"
@@ -72,12 +74,18 @@ static bool lost_c_linkage(Evidence *evidence, const Diagnostic *error) {
     return false;
 }
 
-/* Whether this file, or a header that it includes in quotes, configures the standard library. */
-static bool sets_library_macro(Evidence *evidence, const char *path, Strings *seen) {
+#define STANDARD_MACROS "^#*define _GLIBCXX_*|^#*define _*_SOURCE|^#*define _*_BITS"
+#define CCCL_MACROS                                                                                \
+    "^#*define THRUST_*|^#*define CUB_*|^#*define CCCL_*|^#*define _CCCL_*|"                       \
+    "^#*define LIBCUDACXX_*|^#*define _LIBCUDACXX_*|^#*define __CUDA_NO_*|^#*undef __CUDA_NO_*|"   \
+    "^#*define CUDA_API_PER_THREAD_DEFAULT_STREAM"
+
+/* Whether this file, or a header that it includes in quotes, sets one of these macros. */
+static bool sets_macro(Evidence *evidence, const char *path, const char *macros, Strings *seen) {
     if (strings_contain(*seen, path) || seen->count >= HEADER_LIMIT)
         return false;
     PUSH(*seen, path);
-    if (file_has(evidence, path, "^#*define _GLIBCXX_*|^#*define _*_SOURCE|^#*define _*_BITS"))
+    if (file_has(evidence, path, macros))
         return true;
     Strings directories = STRINGS(os_path_parent(path));
     strings_extend(&directories, evidence->attempt->include_paths);
@@ -87,18 +95,21 @@ static bool sets_library_macro(Evidence *evidence, const char *path, Strings *se
             const char *header = os_path_join(directory, quoted_include(line));
             if (!file_has(evidence, header, "^#"))
                 continue;
-            if (sets_library_macro(evidence, header, seen))
+            if (sets_macro(evidence, header, macros, seen))
                 return true;
             break;
         }
     return false;
 }
 
-/* nvcc itself includes the C++ library's configuration before the first line of a CUDA source. */
-static bool may_include_first(Evidence *evidence) {
+/* nvcc itself includes the C++ library's configuration before the first line of a CUDA source,
+ * but not that of Thrust or CUB. */
+static bool may_include_first(Evidence *evidence, const Diagnostic *error) {
+    bool is_cccl = patterns_match(error->text, "thrust|cub", false);
+    const char *macros = is_cccl ? STANDARD_MACROS "|" CCCL_MACROS : STANDARD_MACROS;
     Strings sources = {0};
     EACH (const InputFile, input, evidence->attempt->call.inputs)
-        if (input->kind != INPUT_CUDA && input->kind <= INPUT_INTERMEDIATE) {
+        if ((is_cccl || input->kind != INPUT_CUDA) && input->kind <= INPUT_INTERMEDIATE) {
             if (text_ends_with(input->path, ".c"))
                 return false;
             PUSH(sources, input->path);
@@ -108,7 +119,7 @@ static bool may_include_first(Evidence *evidence) {
         strings_extend(&sources, evidence->attempt->include_paths);
     Strings seen = {0};
     EACH_STRING (source, sources)
-        if (sets_library_macro(evidence, source, &seen))
+        if (sets_macro(evidence, source, macros, &seen))
             return false;
     return true;
 }
@@ -149,6 +160,41 @@ static bool has_input(const Attempt *attempt, InputKind first, InputKind last) {
     return false;
 }
 
+static bool names_cuda_object(const Attempt *attempt, const Diagnostic *error) {
+    EACH_STRING (path, attempt->cuda_objects)
+        if (strstr(error->text, os_path_name(path)))
+            return true;
+    return text_matches_any(error->text, "*tmpxft_* *.cu.o* *_cu_*");
+}
+
+/* The toolkit's directory that has the header or the library which the error lacks, or NULL. */
+static const char *found_directory(const Attempt *attempt, const Diagnostic *error) {
+    const Toolkit *toolkit = attempt->call.toolchain->toolkit;
+    const char *library = text_after(error->missing, "-l");
+    return library ? toolkit_library_directory(toolkit, library, attempt->read_source)
+                   : toolkit_header_directory(toolkit, error->missing, attempt->read_source);
+}
+
+static bool is_in_toolkit(const Attempt *attempt, const char *file) {
+    const char *headers = attempt->call.toolchain->toolkit->include_directory;
+    for (const char *at = file; headers && at && !text_equal(at, os_path_parent(at));
+         at = os_path_parent(at))
+        if (text_equal(at, headers) ||
+            os_same_file(os_path_join(at, RUNTIME_HEADER), os_path_join(headers, RUNTIME_HEADER)))
+            return true;
+    return false;
+}
+
+static bool names_toolkit_header(const Attempt *attempt) {
+    EACH_STRING (line, text_split(text_without_colours(buffer_text(attempt->outcome.errors.size > 0
+                                                                       ? attempt->outcome.errors
+                                                                       : attempt->outcome.output)),
+                                  "\r\n"))
+        if (strstr(line, ": note: ") && is_in_toolkit(attempt, text_until(line, ":")))
+            return true;
+    return false;
+}
+
 static int costly_fact(Evidence *evidence, const Diagnostic *error, const char *name) {
     const Attempt *attempt = evidence->attempt;
     if (text_equal(name, "lost-c-linkage"))
@@ -158,9 +204,18 @@ static int costly_fact(Evidence *evidence, const Diagnostic *error, const char *
     if (text_equal(name, "device-code"))
         return file_has(evidence, error->file, "__global__|__device__");
     if (text_equal(name, "may-include-first"))
-        return may_include_first(evidence);
+        return may_include_first(evidence, error);
     if (text_equal(name, "passing-sm"))
         return passing_sm(evidence, error);
+    if (text_equal(name, "toolkit-has-missing"))
+        return found_directory(attempt, error) != NULL;
+    if (text_equal(name, "in-toolkit"))
+        return is_in_toolkit(attempt, error->file);
+    if (text_equal(name, "names-toolkit"))
+        return error->is_from_front_end || names_toolkit_header(attempt);
+    if (text_starts_with(name, "in-header:"))
+        return error->file &&
+               patterns_match(os_path_name(error->file), text_after_first(name, ":"), true);
     if (text_starts_with(name, "also:"))
         return output_has(evidence, text_after_first(name, ":"));
     if (text_starts_with(name, "has-header:"))
@@ -173,6 +228,7 @@ int fact_value(Evidence *evidence, const Diagnostic *error, const char *name) {
     const Attempt *attempt = evidence->attempt;
     const Toolkit *toolkit = attempt->call.toolchain->toolkit;
     SourceLine line = line_at(evidence, error->file, error->line, default_sm(attempt));
+    bool is_nvcc = text_equal(attempt->call.tool, TOOL_NVCC);
     const struct {
         const char *name;
         int value;
@@ -208,8 +264,10 @@ int fact_value(Evidence *evidence, const Diagnostic *error, const char *name) {
         {"single-target", attempt->call.is_single_target},
         {"has-source", has_input(attempt, INPUT_CUDA, INPUT_INTERMEDIATE)},
         {"cuda-source", has_input(attempt, INPUT_CUDA, INPUT_CUDA)},
-        {"cuda-link",
-         attempt->call.is_nvcc || text_matches_any(error->text, "*tmpxft_* *.cu.o* *_cu_*")},
+        {"nvcc", is_nvcc},
+        {"c-link", attempt->lacks_cxx_library},
+        {"cmake", text_equal(attempt->call.tool, TOOL_CMAKE)},
+        {"cuda-link", is_nvcc || names_cuda_object(attempt, error)},
     };
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         if (text_equal(name, facts[i].name))
@@ -222,8 +280,16 @@ static const char *placeholder_value(Evidence *evidence, const Cause *cause, con
     const Toolchain *toolchain = attempt->call.toolchain;
     const Diagnostic *error = &cause->error;
     const char *argument = text_after_first(name, ":");
-    if (text_starts_with(name, "older-toolkit:"))
-        return advise_older_toolkit(attempt->machine, toolchain, version_read(argument));
+    if (text_equal(name, "found"))
+        return found_directory(attempt, error) ? found_directory(attempt, error) : "";
+    if (text_starts_with(name, "export-found:"))
+        return text_format("export %s=%s\"${%s:+:$%s}\"", argument,
+                           text_quote(placeholder_value(evidence, cause, "found")), argument,
+                           argument);
+    if (text_equal(name, "empty-library"))
+        return os_path_join(
+            placeholder_value(evidence, &(Cause){.error.missing = "-lcudadevrt"}, "found"),
+            "libcudadevrt.a");
     if (text_equal(name, "reinstall"))
         return advise_reinstall(toolchain->toolkit);
     if (text_starts_with(name, "install:"))
@@ -232,6 +298,7 @@ static const char *placeholder_value(Evidence *evidence, const Cause *cause, con
     const char *full = attempt->full_temp ? attempt->full_temp : attempt->full_output;
     const Rename values[] = {
         {"missing", error->missing},
+        {"include", toolchain->toolkit->include_directory},
         {"value", cause->value},
         {"place", text_format("%s(%d)", error->file ? error->file : "", error->line)},
         {"toolkit", toolkit_label(toolchain->toolkit)},

@@ -165,8 +165,32 @@ static Cause described(Evidence *evidence, const Row *row, Cause cause) {
     cause.message = message_note((MessageCode)text_number(row_cell(row, "code")),
                                  fill_in(evidence, &cause, row_cell(row, "message")),
                                  fill_in(evidence, &cause, row_cell(row, "fix")));
+    cause.message.remedy = remedy_read(fill_in(evidence, &cause, row_cell(row, "remedy")));
     if (outcome_ok(evidence->attempt->outcome))
         cause.message.severity = SEVERITY_WARNING;
+    return cause;
+}
+
+static const Diagnostic *first_explained(Evidence *evidence, const Row *row) {
+    EACH (const Diagnostic, error, evidence->diagnostics)
+        if (row_explains(evidence, row, error))
+            return error;
+    return NULL;
+}
+
+/* A source may use several things that different releases removed. The earliest removal decides. */
+static Cause with_oldest_toolkit(Evidence *evidence, Rows rows, Cause cause) {
+    EACH (const Row, row, rows) {
+        Remedy remedy = remedy_read(row_cell(row, "remedy"));
+        bool is_older = cause.message.remedy.kind == REMEDY_TOOLKIT_UP_TO &&
+                        remedy.kind == REMEDY_TOOLKIT_UP_TO &&
+                        version_compare(version_read(remedy.value),
+                                        version_read(cause.message.remedy.value)) < 0;
+        const Diagnostic *error = is_older ? first_explained(evidence, row) : NULL;
+        if (error)
+            cause = described(evidence, row,
+                              (Cause){row_cell(row, "name"), *error, .retries = cause.retries});
+    }
     return cause;
 }
 
@@ -179,15 +203,13 @@ Cause find_cause(const Attempt *attempt, Retries taken) {
     const Row *repeated = NULL;
     Cause repeated_cause = {0};
     EACH (const Row, row, rows) {
-        Cause cause = {.name = row_cell(row, "name"), .retries = taken};
-        EACH (const Diagnostic, error, evidence.diagnostics)
-            if (!cause.error.text && row_explains(&evidence, row, error))
-                cause.error = *error;
-        if (!cause.error.text || (repeated && !row_cell(row, "retry")))
+        const Diagnostic *error = first_explained(&evidence, row);
+        if (!error || (repeated && !row_cell(row, "retry")))
             continue;
+        Cause cause = {row_cell(row, "name"), *error, .retries = taken};
         bool is_new = choose_retry(&evidence, rows, row, &cause);
         if (cause.retry || (is_new && !repeated && row_cell(row, "code")))
-            return described(&evidence, row, cause);
+            return with_oldest_toolkit(&evidence, rows, described(&evidence, row, cause));
         if (!repeated && row_cell(row, "code")) {
             repeated = row;
             repeated_cause = cause;

@@ -180,7 +180,7 @@ static void judge_compiler(const DoctorFindings *found, Link *link) {
 static Message runtime_not_found(Runtime runtime) {
     const char *variable = os_library_search_variable();
     const char *fix = platform_traits()->uses_shell
-                          ? text_format("export %s=%s\"${%s:+:$%s}\"", variable,
+                          ? text_format(RUN "export %s=%s\"${%s:+:$%s}\"", variable,
                                         text_quote(runtime.directory), variable, variable)
                           : text_format("add %s to %s", runtime.directory, variable);
     return message_warning(

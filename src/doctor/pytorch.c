@@ -1,11 +1,11 @@
 #include "doctor/pytorch.h"
 
 #include "base/gpu_names.h"
+#include "build/setup.h"
 #include "diagnose/advice.h"
 #include "os/search.h"
 #include "os/system.h"
 #include "proof/judge.h"
-#include "proof/local_gpus.h"
 
 static const char *advise_other_build(const PyTorch *pytorch, const Judgement *judgement,
                                       Arch gpu) {

@@ -1,7 +1,7 @@
 #include "doctor/toolkit_files.h"
 
-#include "machine/missing_parts.h"
 #include "machine/probe.h"
+#include "machine/toolkit_files.h"
 #include "os/loader.h"
 
 #include <string.h>

@@ -2,10 +2,10 @@
 
 #include "base/secrets.h"
 #include "exec/pytorch.h"
-#include "exec/standard_layout.h"
 #include "machine/object_origins.h"
 #include "machine/package_managers.h"
 #include "machine/runtime_directories.h"
+#include "machine/standard_layout.h"
 #include "machine/toolkits.h"
 #include "os/code_page.h"
 #include "os/preload.h"
@@ -88,17 +88,26 @@ static Strings set_toolkit(ExecEnvironment *environment, const Setup *setup) {
     return STRINGS(root ? os_path_join(root, "bin") : os_path_parent(toolkit->nvcc));
 }
 
-/* The library skips the compiles and links that show no sign of CUDA, unless it finds these files.
- */
+static void mark_if(bool is_wanted, Build state, const char *name) {
+    if (is_wanted)
+        (void)os_create_file(os_path_join(state.directory, name), "", 0);
+}
+
+/* The library skips the steps that show no sign of CUDA, unless it finds these files. */
 static void widen_redirection(Build state, const Setup *setup) {
     /* Debian's toolkit is in /usr/include, where a host compiler finds it beside any other. */
     Version implicit = version_of_implicit_headers();
     const Toolkit *chosen = setup->toolchain.toolkit;
-    if (chosen && version_known(implicit) && implicit.major != chosen->version.major)
-        (void)os_create_file(os_path_join(state.directory, EXEC_IMPLICIT_HEADERS), "", 0);
+    bool has_two_toolkits =
+        chosen && version_known(implicit) && implicit.major != chosen->version.major;
+    mark_if(has_two_toolkits || !setting_is(&setup->settings, SETTING_BUILD_DIALECT, KEYWORD_AUTO),
+            state, EXEC_EVERY_COMPILE);
     /* A link that was refused in the last run may be all that is left to do in this one. */
-    if (tree_has_object_origins(&setup->machine->cache, state.tree))
-        (void)os_create_file(os_path_join(state.directory, EXEC_LOG), "", 0);
+    mark_if(tree_has_object_origins(&setup->machine->cache, state.tree), state, EXEC_LOG);
+    bool may_repair =
+        chosen && chosen->home && setting_is(&setup->settings, SETTING_BUILD_REPAIR, KEYWORD_ON);
+    mark_if(may_repair, state, EXEC_SERVES_MISSING);
+    mark_if(may_repair && version_known(state.pinned), state, EXEC_PINNED);
 }
 
 /* A setting from a variable or a flag is passed on with its paths made absolute, since compiles run
@@ -194,7 +203,7 @@ static Strings pose_as_nvcc(ExecEnvironment *environment, const Toolkit *toolkit
     return STRINGS(bin);
 }
 
-ExecEnvironment exec_environment(const Setup *setup, Strings options, Strings command,
+ExecEnvironment exec_environment(const Setup *setup, const BuildRequest *request,
                                  bool is_interactive) {
     ExecEnvironment environment = {0};
     environment.directory =
@@ -225,6 +234,7 @@ ExecEnvironment exec_environment(const Setup *setup, Strings options, Strings co
         if (text_matches_any(text_until(entry, "="), "CCACHE_* SCCACHE_*"))
             record_add(&saved, text_until(entry, "="), text_after_first(entry, "="));
     Build outer = setup->settings.build;
+    environment.arguments = arguments_to_repeat(outer, request->options, request->command);
     Build state = {
         .directory = environment.directory,
         .profile = setup->settings.project_profile,
@@ -233,7 +243,8 @@ ExecEnvironment exec_environment(const Setup *setup, Strings options, Strings co
         .pinned =
             environment.root && is_pinned(setup) ? setup->toolchain.toolkit->version : (Version){0},
         .is_interactive = is_interactive,
-        .arguments = arguments_to_repeat(outer, options, command),
+        .arguments = environment.arguments,
+        .cmake_options = request->cmake_options,
     };
     if (environment.directory)
         widen_redirection(state, setup);
@@ -241,5 +252,6 @@ ExecEnvironment exec_environment(const Setup *setup, Strings options, Strings co
         environment.directory = NULL;
     PUSH(environment.variables, (Variable){EXEC_VARIABLE, environment.directory});
     PUSH(environment.variables, (Variable){EXEC_COMPILER_VARIABLE, NULL});
+    PUSH(environment.variables, (Variable){EXEC_CMAKE_VARIABLE, NULL});
     return environment;
 }

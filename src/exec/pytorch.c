@@ -1,11 +1,11 @@
 #include "exec/pytorch.h"
 
+#include "build/setup.h"
 #include "diagnose/advice.h"
-#include "machine/missing_parts.h"
 #include "machine/python.h"
+#include "machine/toolkit_files.h"
 #include "os/search.h"
 #include "os/system.h"
-#include "proof/local_gpus.h"
 #include "toolchain/exports.h"
 #include "toolchain/pytorch.h"
 

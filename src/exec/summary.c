@@ -12,9 +12,9 @@ enum {
 };
 
 typedef enum {
+    SECTION_CAUSES,
     SECTION_WARNINGS,
     SECTION_OUTPUTS,
-    SECTION_CAUSES,
     SECTION_NONE,
 } Section;
 
@@ -27,8 +27,11 @@ static const struct {
 };
 
 /* A build that succeeded expected its failed compiles, so their hints are of no use. A refusal
- * still matters, since the build may have gone on without CUDA. */
-static Section section_of(const LoggedMessage *logged, bool has_failed) {
+ * still matters, since the build may have gone on without CUDA. A failed test is
+ * no cause if the build went on to fail in a real step. */
+static Section section_of(const Summary *summary, const LoggedMessage *logged) {
+    bool has_failed =
+        summary->has_failed && !(logged->message.is_about_test && summary->log.failed_steps > 0);
     bool is_hint = logged->explains_failure && logged->message.severity != SEVERITY_ERROR;
     if (message_has_class(logged->message, MESSAGE_BAD_OUTPUT) && !is_hint)
         return SECTION_OUTPUTS;
@@ -71,21 +74,34 @@ Messages usage_notes(Usage usage, int64_t build_cpu_ms) {
     return notes;
 }
 
-static const char *calls_sentence(const ExecLog *log, bool has_failed) {
+Remedies summary_remedies(const Summary *summary) {
+    Remedies remedies = {0};
+    EACH (const LoggedMessage, logged, summary->log.messages) {
+        Section section = section_of(summary, logged);
+        bool is_fault = logged->message.severity == SEVERITY_ERROR && section == SECTION_OUTPUTS;
+        if (section == SECTION_CAUSES || is_fault ||
+            (section != SECTION_NONE && logged->message.remedy.kind == REMEDY_CONFIGURE))
+            remedies_add(&remedies, logged->message.remedy);
+    }
+    return remedies;
+}
+
+static const char *calls_sentence(const Summary *summary) {
+    const ExecLog *log = &summary->log;
     if (log->calls == 0)
         return "No nvcc call was seen";
     const char *calls = log->calls == 1 ? "1 nvcc call was seen"
                                         : text_format("%zu nvcc calls were seen", log->calls);
-    return has_failed && log->failed_calls > 0
+    return summary->has_failed && log->failed_calls > 0
                ? text_format("%s, and %zu failed", calls, log->failed_calls)
                : calls;
 }
 
-static void print_section(const ExecLog *log, Section section, bool has_failed) {
+static void print_section(const Summary *summary, Section section) {
     Messages shown = {0};
     size_t left_out = 0;
-    EACH (const LoggedMessage, logged, log->messages) {
-        if (section_of(logged, has_failed) != section)
+    EACH (const LoggedMessage, logged, summary->log.messages) {
+        if (section_of(summary, logged) != section)
             continue;
         size_t alike = 0;
         EACH (const Message, earlier, shown)
@@ -107,32 +123,51 @@ static void print_section(const ExecLog *log, Section section, bool has_failed) 
             left_out));
 }
 
-/* This ends the first line of a summary that has no messages under it. */
-static const char *no_messages_sentence(const ExecLog *log, bool has_failed) {
-    if (log->calls == 0)
-        return "";
-    return has_failed && log->failed_calls > 0
-               ? " No known cause matches, so read the compiler's own messages."
-               : " There is nothing to report.";
-}
-
-void summary_print(const ExecLog *log, bool has_failed) {
-    bool is_empty = true;
+static void print_unknown_cause(const Summary *summary) {
+    const ExecLog *log = &summary->log;
+    bool has_cause = false;
     EACH (const LoggedMessage, logged, log->messages)
-        is_empty &= section_of(logged, has_failed) == SECTION_NONE;
-    os_write_errors(text_format("nvcc-safe: %s.%s\n", calls_sentence(log, has_failed),
-                                is_empty ? no_messages_sentence(log, has_failed) : ""));
-    for (Section section = SECTION_WARNINGS; section < SECTION_NONE; section++)
-        print_section(log, section, has_failed);
+        has_cause |= section_of(summary, logged) == SECTION_CAUSES ||
+                     logged->message.severity == SEVERITY_ERROR;
+    if (log->first_error)
+        os_write_errors(text_format("nvcc-safe: %s, in %s, has no known cause:\n  %s\n",
+                                    has_cause ? "Another error" : "The build's first error",
+                                    log->first_error_directory, log->first_error));
+    else if (!has_cause && log->failed_steps > 0)
+        os_write_errors("nvcc-safe: A step failed without printing an error.\n");
+    else if (!has_cause)
+        os_write_errors("nvcc-safe: The command failed outside the steps that nvcc-safe saw, so "
+                        "the cause is in its own output.\n");
 }
 
-void summary_add_json(json_t *document, const ExecLog *log, bool has_failed) {
+void summary_print(const Summary *summary) {
+    print_section(summary, SECTION_CAUSES);
+    if (summary->has_failed)
+        print_unknown_cause(summary);
+    os_write_errors(text_format("nvcc-safe: %s.\n", calls_sentence(summary)));
+    print_section(summary, SECTION_WARNINGS);
+    print_section(summary, SECTION_OUTPUTS);
+    /* This comes last, where a long list of warnings cannot push it off the screen. */
+    if (summary->cure)
+        os_write_errors(text_format(
+            "nvcc-safe: %s\n",
+            message_fix_lines((Message){.fix = fix_printable(text_format(
+                                            "%s%s", text_upper(text_slice(summary->cure, 1)),
+                                            summary->cure + 1))},
+                              "    ")));
+}
+
+void summary_add_json(json_t *document, const Summary *summary) {
+    const ExecLog *log = &summary->log;
     json_object_set_new(document, "nvcc_calls", json_integer((json_int_t)log->calls));
     json_object_set_new(document, "failed_calls", json_integer((json_int_t)log->failed_calls));
-    for (Section section = SECTION_WARNINGS; section < SECTION_NONE; section++) {
+    json_object_set_new(document, "first_error",
+                        json_of_text(summary->has_failed ? log->first_error : NULL));
+    json_object_set_new(document, "cure", json_of_text(summary->cure));
+    for (Section section = 0; section < SECTION_NONE; section++) {
         json_t *entries = json_array();
         EACH (const LoggedMessage, logged, log->messages) {
-            if (section_of(logged, has_failed) != section)
+            if (section_of(summary, logged) != section)
                 continue;
             json_t *entry = json_of_message(logged->message);
             json_object_set_new(entry, "count", json_integer((json_int_t)logged->count));

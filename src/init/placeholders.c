@@ -1,8 +1,8 @@
 #include "init/placeholders.h"
 
+#include "build/setup.h"
 #include "os/search.h"
 #include "os/system.h"
-#include "proof/local_gpus.h"
 #include "report/machine_profile.h"
 #include "toolchain/arch_support.h"
 #include "toolchain/exports.h"

@@ -14,19 +14,30 @@ static const char *cmake_variable(const char *text, const char *name) {
 }
 
 /* Makefiles compile in a subdirectory of the build directory, so search upwards. */
-static const char *cmake_build_directory(void) {
-    const char *directory = os_working_directory();
-    while (directory && os_file_kind(os_path_join(directory, "CMakeCache.txt")) == FILE_MISSING)
+const char *find_configured_tree(BuildSystem system, const char *directory) {
+    const char *marker = system == BUILT_BY_CMAKE ? CMAKE_CACHE : MESON_DATA;
+    while (directory && os_file_kind(os_path_join(directory, marker)) == FILE_MISSING)
         directory =
             text_equal(directory, os_path_parent(directory)) ? NULL : os_path_parent(directory);
     return directory;
+}
+
+static const char *cmake_build_directory(void) {
+    return find_configured_tree(BUILT_BY_CMAKE, os_working_directory());
+}
+
+/* check_language() writes this entry, and never looks for nvcc again while it is there. */
+bool cmake_has_cached_no_cuda(const char *tree) {
+    const char *cache =
+        text_replace(file_head(os_path_join(tree, CMAKE_CACHE), CACHE_BYTES), "\r", "");
+    return text_after_first(cache, "CUDA compiler\nCMAKE_CUDA_COMPILER:FILEPATH=NOTFOUND") != NULL;
 }
 
 /* CMake gives the entry this help text only if it has filled the entry in itself. */
 CmakeList find_cmake_list(void) {
     const char *directory = cmake_build_directory();
     const char *cache =
-        directory ? file_head(os_path_join(directory, "CMakeCache.txt"), CACHE_BYTES) : "";
+        directory ? file_head(os_path_join(directory, CMAKE_CACHE), CACHE_BYTES) : "";
     cache = text_replace(cache, "\r", "");
     const char *home = text_after_first(cache, "\nCMAKE_HOME_DIRECTORY:INTERNAL=");
     if (!home || !text_after_first(cache, "//CUDA architectures\nCMAKE_CUDA_ARCHITECTURES:") ||

@@ -120,6 +120,7 @@ static Driver driver_from(Record record) {
         .state = (DriverState)record_number(record, "state"),
         .error = record_number(record, "error"),
         .library = record_get(record, "library"),
+        .is_off_path = record_get(record, "off_path") != NULL,
         .cuda = version_read(record_get(record, "cuda")),
         .gpus = gpus_from(record_all(record, "gpu")),
         .visible_devices = os_variable("CUDA_VISIBLE_DEVICES"),

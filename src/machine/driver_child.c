@@ -98,10 +98,19 @@ static int print_cuda_device(const Libcuda *cuda, int ordinal) {
     return CUDA_OK;
 }
 
+/* On Linux, programs ask for libcuda by its name alone. Once it is loaded, that always succeeds. */
+static bool loader_misses_libcuda(void) {
+    const char *name = os_standard_paths(PATHS_CUDA_LIBRARY).items[0];
+    return text_equal(name, "libcuda.so.1") && !os_library_open(name);
+}
+
 void child_list_cuda_devices(void) {
+    bool is_off_path = loader_misses_libcuda();
     Libcuda cuda;
     if (libcuda_load(&cuda)) {
         child_print("library", cuda.path ? cuda.path : "libcuda");
+        if (is_off_path && cuda.path)
+            child_print("off_path", "1");
         int version = 0;
         int count = 0;
         int error = cuda.driver_version(&version);

@@ -2,6 +2,7 @@
 
 #include "machine/aliases.h"
 #include "machine/compilers.h"
+#include "machine/configured.h"
 #include "machine/driver.h"
 #include "machine/libraries.h"
 #include "machine/link_objects.h"
@@ -102,8 +103,13 @@ static PathFacts find_path_facts(Machine *machine, Strings paths) {
 
 static ToolkitHints find_hints_for(Machine *machine, const Question *question) {
     ToolkitHints hints = find_toolkit_hints(machine);
+    if (!hints.is_called_by_build ||
+        setting_is(machine->settings, SETTING_TOOLKIT_NVCC, KEYWORD_NONE))
+        hints.of_build_system = find_callers_toolkit(machine, question, hints.toolkit);
+    if (hints.of_build_system && question->files.count == 0)
+        hints.configured_tree = find_configured_tree(question->built_by, os_working_directory());
     if (!hints.is_called_by_build)
-        hints.of_build = find_callers_toolkit(machine, question, hints.toolkit);
+        hints.of_build = hints.of_build_system;
     hints.of_directories = find_owning_toolkit(machine, question->library_directories);
     return hints;
 }

@@ -154,3 +154,20 @@ RuntimeDirectories find_runtime_directories(const Question *question) {
     add_directories(&found, question->toolkit, question->paths.library_directories, true);
     return found;
 }
+
+RuntimeDirectory first_runtime_headers(Strings named) {
+    Strings directories = {0};
+    strings_extend(&directories, named);
+    EACH_STRING (name, STRINGS("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"))
+        strings_extend(&directories, os_split_path_list(os_nonempty_variable(name)));
+    RuntimeDirectories found = find_runtime_directories(
+        &(Question){.toolkit = &(Toolkit){0}, .paths.header_directories = directories});
+    return found.count > 0 ? found.items[0]
+                           : (RuntimeDirectory){.version = version_of_implicit_headers()};
+}
+
+RuntimeDirectory first_runtime_libraries(const Toolkit *toolkit, Strings directories) {
+    RuntimeDirectories found = find_runtime_directories(
+        &(Question){.toolkit = toolkit, .paths.library_directories = directories});
+    return found.count > 0 ? found.items[0] : (RuntimeDirectory){0};
+}

@@ -7,6 +7,7 @@ typedef struct {
     Outcome *outcome;
     bool is_stderr;
     bool is_probe;     /* output beyond the limit is dropped instead of written through */
+    bool is_shown;     /* output is written through, and a copy is kept */
     bool is_passed_on; /* the limit was exceeded, so output is now written through */
 } HeldStream;
 

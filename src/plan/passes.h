@@ -15,7 +15,7 @@ bool plan_libraries(Planner *planner);        /* flags/libraries.c */
 bool plan_old_source(Planner *planner);       /* flags/old_source.c */
 bool plan_code_page(Planner *planner);        /* paths/code_page.c */
 bool plan_path_workarounds(Planner *planner); /* paths/workarounds.c */
-bool plan_gpu_detection(Planner *planner);    /* targets/gpu_detection.c */
+bool plan_gpu_detection(Planner *planner);    /* gpu_detection.c */
 bool plan_host_only_call(Planner *planner);   /* targets/choose.c */
 void plan_resources(Planner *planner);        /* flags/threads.c */
 void plan_launcher(Planner *planner);         /* flags/launcher.c */

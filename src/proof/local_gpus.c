@@ -2,11 +2,6 @@
 
 #include "toolchain/arch_support.h"
 
-TargetSpec find_target_spec(Machine *machine, bool may_detect) {
-    bool detects = may_detect && target_spec_needs_driver(machine->settings);
-    return target_spec_of(machine->settings, detects ? machine_driver(machine) : NULL);
-}
-
 LocalGpus local_gpus_for(const Driver *driver, Targets targets) {
     LocalGpus local_gpus = {0};
     Archs taken = {0};

@@ -1,7 +1,7 @@
 #include "provision/libraries.h"
 
-#include "machine/missing_parts.h"
 #include "machine/package_managers.h"
+#include "machine/toolkit_files.h"
 #include "provision/store.h"
 #include "toolchain/rank.h"
 

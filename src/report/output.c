@@ -22,9 +22,11 @@ json_t *json_of_strings(Strings list) {
 }
 
 json_t *json_of_message(Message message) {
+    Strings fix = STRINGS(message.fix);
+    strings_extend(&fix, message.commands);
     return json_pack("{s:s, s:s, s:o, s:o}", "code", message_code(message), "severity",
                      message_severity(message), "text", json_of_text(message.text), "fix",
-                     json_of_text(message_fix_lines(message, "")));
+                     json_of_text(strings_join(fix, "\n")));
 }
 
 json_t *json_of_messages(Messages messages) {

@@ -8,13 +8,6 @@
 #include "steps/verify_outputs.h"
 #include "toolchain/link_runtime.h"
 
-/* The first library directory that has a runtime. Its path is NULL if there is none. */
-static RuntimeDirectory runtime_in(const Toolkit *toolkit, Strings directories) {
-    RuntimeDirectories found = find_runtime_directories(
-        &(Question){.toolkit = toolkit, .paths.library_directories = directories});
-    return found.count > 0 ? found.items[0] : (RuntimeDirectory){0};
-}
-
 typedef struct {
     const Settings *settings;
     const Cache *cache;
@@ -72,6 +65,8 @@ static Messages check_origins(Link link, LinkFiles files) {
                                        link.output, kept.items[0].name, kept.items[0].major,
                                        kept.items[1].name, kept.items[1].major),
                            text_format(ONE_TOOLKIT_FIX, kept.items[0].major, kept.items[1].major)));
+    EACH (Message, message, messages)
+        message->remedy.kind = REMEDY_REBUILD;
     return messages;
 }
 
@@ -103,7 +98,7 @@ Messages check_nvcc_link(const Step *step) {
     EACH (const Input, input, job->inputs)
         if (input->kind >= INPUT_OBJECT)
             PUSH(link.inputs.files, input->arg->value);
-    link.runtime = runtime_in(toolkit, link.inputs.paths.library_directories);
+    link.runtime = first_runtime_libraries(toolkit, link.inputs.paths.library_directories);
     if (!link.runtime.path)
         link.runtime = (RuntimeDirectory){toolkit->home, true, toolkit->version, toolkit->home};
     return check_link(link);
@@ -149,7 +144,7 @@ Messages check_host_link(const Settings *settings, const char *output, Strings a
         if (text_matches_any(library, "cudart cudart_static :libcudart*"))
             strings_extend(&directories, paths.library_directories);
     paths.objects = files;
-    RuntimeDirectory runtime = runtime_in(&(Toolkit){0}, directories);
+    RuntimeDirectory runtime = first_runtime_libraries(&(Toolkit){0}, directories);
     Toolkit owner = {.root = runtime.home ? runtime.home : runtime.path};
     Cache cache = cache_open(settings);
     Messages messages = check_link((Link){settings,

@@ -1,5 +1,6 @@
 #include "steps/retry.h"
 
+#include "build/events.h"
 #include "diagnose/retry_kinds.h"
 #include "machine/probe.h"
 
@@ -36,9 +37,9 @@ static bool is_exact(const Cause *cause) {
 
 static Message retry_warning(const Cause *cause, Outcome failed) {
     if (is_exact(cause))
-        return message_warning(
-            cause->retry->code, text_format("%s; %s", cause->message.text, cause->retry->action),
-            text_format("%s; build.repair = off disables this repair", fix_of(cause)));
+        return message_warning(cause->retry->code,
+                               text_format("%s; %s", cause->message.text, cause->retry->action),
+                               fix_with(fix_of(cause), "build.repair = off disables this repair"));
     return message_warning(
         cause->retry->code,
         text_format("%s%s; %s", cause->message.text,
@@ -49,8 +50,8 @@ static Message retry_warning(const Cause *cause, Outcome failed) {
 
 static Message strict_refusal(const Cause *cause) {
     return message_error(cause->retry->code, cause->message.text,
-                         text_format("%s; or set build.repair = on to allow %s", fix_of(cause),
-                                     cause->retry->action));
+                         fix_with(fix_of(cause), text_format("or set build.repair = on to allow %s",
+                                                             cause->retry->action)));
 }
 
 /* A retry that is taken again, for one more file, replaces its earlier warning. */
@@ -63,10 +64,10 @@ static void add_warning(Messages *messages, Message warning) {
     PUSH(*messages, warning);
 }
 
-/* nvcc only warns about some faults that break the program. */
+/* A tool only warns about some faults that break the program. Every known cause is a toolkit's. */
 static bool needs_diagnosis(const Attempt *attempt) {
-    return ended_in_error(attempt->outcome) ||
-           (outcome_ok(attempt->outcome) && *attempt->diagnostics);
+    return attempt->call.toolchain && (ended_in_error(attempt->outcome) ||
+                                       (outcome_ok(attempt->outcome) && *attempt->diagnostics));
 }
 
 /* Plans the cause's retry, and records its warning. */
@@ -123,6 +124,8 @@ RetryResult run_with_retries(RetrySteps steps) {
         *attempt = steps.run(steps.context);
         runs++;
     }
+    EACH (Message, message, result.after)
+        message->is_about_test = attempt->call.is_compiler_test;
     result.is_refused = outcome_ok(attempt->outcome) && messages_have_error(result.after);
     if (result.is_refused) {
         attempt->outcome.code = EXIT_REFUSED;
@@ -134,4 +137,11 @@ RetryResult run_with_retries(RetrySteps steps) {
             message->fix =
                 "the build still failed after this change, so correct the errors that follow";
     return result;
+}
+
+void log_new_retries(const Settings *settings, const Retries *before, const Retries *now) {
+    for (RetryKind kind = 0; kind < RETRY_COUNT; kind++)
+        if (now->is_taken[kind] > before->is_taken[kind] ||
+            now->values[kind].count > before->values[kind].count)
+            event_retry(settings, retry_kinds[kind].name, now->values[kind]);
 }

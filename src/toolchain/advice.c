@@ -4,6 +4,7 @@
 #include "toolchain/host/compilers.h"
 #include "toolchain/host/msvc.h"
 #include "toolchain/rank.h"
+#include "toolchain/remedy.h"
 
 static const char *supported_compilers_phrase(Release release, bool on_windows) {
     if (on_windows) {
@@ -37,11 +38,9 @@ static const char *advise_for_each(const Toolkits *installed, const Toolkits *re
                        strings_join(pairs, ", "));
 }
 
-static const char *advise_switch(const Chooser *chooser, const Toolkit *toolkit) {
-    bool is_set = chooser->settings->values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE;
-    return text_format("use CUDA %s, which is installed: %s", version_text(toolkit->version),
-                       is_set ? text_format("set toolkit.nvcc = %s", toolkit->home)
-                              : toolkit_switch_command(toolkit));
+static const char *advise_installed(const Chooser *chooser, const Toolkit *toolkit) {
+    return text_format("to use CUDA %s, which is installed, %s", version_text(toolkit->version),
+                       advise_switch(chooser->settings, toolkit));
 }
 
 /* An installed toolkit that accepts the requested compiler and ranks as high as the chosen one. */
@@ -63,10 +62,10 @@ static const char *gcc_advice(const Chooser *chooser) {
     const char *range =
         compiler_range(release_of(toolkit->version).gcc_min, toolkit->gcc_max, toolkit->clang_max);
     const char *command = gcc_install_command(*chooser->facts->distributions, toolkit->gcc_max);
-    return text_format(
-        "CUDA %s supports %s; install a supported compiler with: %snvcc-safe provision",
-        version_text(toolkit->version), range ? range : "only some compilers",
-        command ? text_format("%s, or: ", command) : "");
+    return text_format("CUDA %s supports %s; to install a supported compiler, %s",
+                       version_text(toolkit->version), range ? range : "only some compilers",
+                       command ? text_format("use nvcc-safe provision, or " RUN "%s", command)
+                               : RUN "nvcc-safe provision");
 }
 
 const char *advise_compiler(const Chooser *chooser) {
@@ -75,7 +74,8 @@ const char *advise_compiler(const Chooser *chooser) {
     const char *advice = toolkit->uses_msvc ? msvc_advice(toolkit) : gcc_advice(chooser);
     const Toolkit *other = toolkit_for_compiler(chooser);
     if (other)
-        return text_format("%s; or %s", advice, advise_switch(chooser, other));
+        return text_format("%s; or, %s", text_replace(advice, RUN, "run "),
+                           advise_installed(chooser, other));
     if (toolkit->uses_msvc || requested->defect || requested->family == FAMILY_OTHER ||
         compiler_is_above_range(requested, toolkit))
         return advice;
@@ -88,7 +88,7 @@ const char *advise_toolkit(const Chooser *chooser) {
     const TargetSpec *spec = &chooser->toolchain.spec;
     const Toolkit *installed = best_toolkit(chooser->facts->toolkits, spec);
     if (installed && toolkit_rank(installed, spec) > toolkit_rank(chooser->toolchain.toolkit, spec))
-        return advise_switch(chooser, installed);
+        return advise_installed(chooser, installed);
 
     Toolkits released = released_toolkits();
     const Toolkit *best = best_toolkit(&released, spec);

@@ -30,10 +30,10 @@ Choice choice_on(const Decisions *decisions, Topic topic) {
 
 void warn_unrepaired(Chooser *chooser, MessageCode code, const char *text, const char *fix) {
     if (!repair_is(chooser, KEYWORD_OFF))
-        PUSH(
-            chooser->decisions.messages,
-            message_warning(code, text,
-                            text_format("%s; build.silence = NVS%03d hides this", fix, (int)code)));
+        PUSH(chooser->decisions.messages,
+             message_warning(
+                 code, text,
+                 fix_with(fix, text_format("build.silence = NVS%03d hides this", (int)code))));
 }
 
 bool try_repair(Chooser *chooser, MessageCode code, const char *fault, const char *repair,
@@ -41,11 +41,12 @@ bool try_repair(Chooser *chooser, MessageCode code, const char *fault, const cha
     if (repair_is(chooser, KEYWORD_OFF))
         return false;
     if (repair_is(chooser, KEYWORD_STRICT))
-        return refuse_call(chooser, code, fault,
-                           text_format("%s; or set build.repair = on to allow %s", fix, repair));
+        return refuse_call(
+            chooser, code, fault,
+            fix_with(fix, text_format("or set build.repair = on to allow %s", repair)));
     PUSH(chooser->decisions.messages,
          message_warning(code, text_format("%s; %s", fault, repair),
-                         text_format("%s; build.repair = off disables this repair", fix)));
+                         fix_with(fix, "build.repair = off disables this repair")));
     return true;
 }
 

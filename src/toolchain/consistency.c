@@ -4,6 +4,7 @@
 #include "link_objects.h"
 #include "os/system.h"
 #include "toolchain/rank.h"
+#include "toolchain/remedy.h"
 
 static bool is_same_release(Version a, Version b) {
     return version_compare(a, b) == 0;
@@ -102,13 +103,14 @@ static const char *advise_one_toolkit(const Chooser *chooser, Version other, con
     const char *keep =
         text_format("build everything with the headers and libraries under %s", chosen->home);
     if (was_switched(chooser))
-        return text_format("%s; first run: %s", keep, toolkit_switch_command(chosen));
+        return text_format("%s; first %s", keep, advise_switch(chooser->settings, chosen));
     /* Changing PATH does not affect a toolkit that CMake, Meson or PyTorch has already chosen. */
     if (!home || (chooser->facts->hints->of_build && !cause_of_choice(chooser)))
         return keep;
-    return text_format("%s, or use CUDA %s throughout: %s", keep, version_text(other),
-                       is_pinned_by_setting(chooser) ? text_format("set toolkit.nvcc = %s", home)
-                                                     : switch_command(chooser, other, home));
+    return text_format("%s, or to use CUDA %s throughout, %s", keep, version_text(other),
+                       is_pinned_by_setting(chooser)
+                           ? text_format("set toolkit.nvcc = %s", home)
+                           : text_format(RUN "%s", switch_command(chooser, other, home)));
 }
 
 static void report_mix(Chooser *chooser, bool refuses, MessageCode code, const char *text,
@@ -118,32 +120,45 @@ static void report_mix(Chooser *chooser, bool refuses, MessageCode code, const c
          (refuses ? message_error : message_warning)(code, text, advice));
 }
 
+static bool differs_from_chosen(const Chooser *chooser, const Toolkit *other) {
+    return other && !is_same_release(other->version, chooser->toolchain.toolkit->version);
+}
+
 static bool check_build_system(Chooser *chooser) {
-    const Toolkit *theirs = chooser->facts->hints->of_build;
+    const ToolkitHints *hints = chooser->facts->hints;
     const Toolkit *ours = chooser->toolchain.toolkit;
-    if (!theirs || is_same_release(theirs->version, ours->version) ||
-        repair_is(chooser, KEYWORD_OFF))
+    if (repair_is(chooser, KEYWORD_OFF))
         return true;
-    if (chooser->facts->hints->is_called_by_build)
-        return refuse_call(
-            chooser, NVS_MIXED_TOOLKITS,
-            text_format("the build calls %s, which is CUDA %s, but %s is pinned by %s",
-                        theirs->command, version_text(theirs->version), toolkit_label(ours),
-                        cause_of_choice(chooser)),
-            text_format("change the build's path to nvcc, or use its toolkit throughout: set "
-                        "toolkit.nvcc = %s",
-                        theirs->home));
-    const char *fix = chooser->request.is_from_pytorch
-                          ? text_format("set CUDA_HOME to %s", text_quote(ours->home))
-                          : "configure a new build directory";
-    return refuse_call(
-        chooser, NVS_MIXED_TOOLKITS,
-        text_format("according to %s, the rest of the build uses %s, but %s is pinned by %s",
-                    theirs->found_by, toolkit_label(theirs), toolkit_label(ours),
-                    cause_of_choice(chooser)),
-        text_format(
-            "%s, or remove the setting that pins the toolkit; build.repair = off allows the mix",
-            fix));
+    const Toolkit *theirs = hints->of_build_system;
+    if (differs_from_chosen(chooser, theirs)) {
+        const char *tree = hints->configured_tree;
+        Message refusal = message_error(
+            NVS_MIXED_TOOLKITS,
+            text_format("according to %s%s, the rest of the build uses %s, but %s is pinned by %s",
+                        theirs->found_by, tree ? text_format(" in %s", tree) : "",
+                        toolkit_label(theirs), toolkit_label(ours), cause_of_choice(chooser)),
+            text_format("%s, or remove the setting that pins the toolkit; build.repair = off "
+                        "allows the mix",
+                        tree ? "configure that directory afresh"
+                             : text_format("set CUDA_HOME to %s", text_quote(ours->home))));
+        PUSH(chooser->decisions.messages,
+             message_with_remedy(refusal, tree ? REMEDY_CONFIGURE : REMEDY_NONE, tree));
+        return false;
+    }
+    if (hints->is_called_by_build && differs_from_chosen(chooser, hints->of_build)) {
+        Message note = redirection_warning(hints->of_build->home, true, ours->version);
+        PUSH(chooser->decisions.messages,
+             repair_is(chooser, KEYWORD_ON)
+                 ? note
+                 : message_error(
+                       NVS_MIXED_TOOLKITS,
+                       text_format("the build calls %s, which is CUDA %s, but %s is pinned by %s",
+                                   hints->of_build->command, version_text(hints->of_build->version),
+                                   toolkit_label(ours), cause_of_choice(chooser)),
+                       "change the build's path to nvcc, or set build.repair = on to allow using "
+                       "the pinned toolkit in its place"));
+    }
+    return !has_refused(chooser);
 }
 
 static bool refuse_ambiguous(Chooser *chooser, Strings claims, const Toolkit *other) {
@@ -194,7 +209,7 @@ static bool check_variables(Chooser *chooser) {
     const Toolkit *advised = plain && !hints->is_exported ? plain : chosen;
     const char *text = text_format("%s; nvcc-safe follows %s, but the rest of the build may not",
                                    strings_phrase(claims, "and"), chosen->found_by);
-    const char *fix = text_format("make them all name the same toolkit; to use CUDA %s: %s",
+    const char *fix = text_format("make them all name the same toolkit; to use CUDA %s, " RUN "%s",
                                   version_text(advised->version),
                                   switch_command(chooser, advised->version, advised->home));
     PUSH(chooser->decisions.messages,

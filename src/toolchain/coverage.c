@@ -8,9 +8,9 @@
 static Message unsupported_message(const Chooser *chooser, MessageCode code, const char *text,
                                    const char *fix) {
     if (chooser->toolchain.spec.kind == TARGETS_DECLARED)
-        return message_error(code, text, fix);
-    return message_warning(
-        code, text, text_format("%s; to build for other GPUs only, name them in gpu.targets", fix));
+        return message_with_remedy(message_error(code, text, fix), REMEDY_TOOLCHAIN, NULL);
+    return message_warning(code, text,
+                           fix_with(fix, "to build for other GPUs only, name them in gpu.targets"));
 }
 
 static const char *unknown_gpu_text(const Toolkit *toolkit, const Target *target,

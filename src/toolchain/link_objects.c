@@ -122,6 +122,12 @@ static Mismatch check_object(const LinkObject *object, Symbols symbols, Majors m
         return (Mismatch){.evidence = evidence_of_newer(object, symbols, linked),
                           .may_be_older = may_be_older};
     bool is_removed = broken->removed_in > 0;
+    /* C needs no declaration, so only a name that the headers supply shows which were read. */
+    if (is_removed && !version_known(object->toolkit) && !text_matches(broken->name, "*_v#"))
+        return (Mismatch){.evidence = text_format("calls %s, which CUDA %d removed", broken->name,
+                                                  broken->removed_in),
+                          .is_left_to_linker = object->member != NULL,
+                          .is_only_a_name = true};
     return (Mismatch){
         .evidence = text_format("was compiled for CUDA %d and calls %s, which CUDA %d %s", built,
                                 broken->name, is_removed ? broken->removed_in : broken->changed_in,

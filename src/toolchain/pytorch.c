@@ -3,6 +3,7 @@
 #include "base/releases.h"
 #include "os/platform_traits.h"
 #include "toolchain/rank.h"
+#include "toolchain/remedy.h"
 
 const PyTorch *cuda_pytorch(const Python *python) {
     return python && python->pytorch && version_known(python->pytorch->cuda) ? python->pytorch
@@ -75,15 +76,13 @@ PyTorchMismatch pytorch_mismatch(const Facts *facts, const Settings *settings,
                         version_text(pytorch->cuda));
     else if (!match && (is_pinned || (chosen && facts->hints->pinned)))
         fix = text_format("unset %s, and %s", is_pinned ? "toolkit.nvcc" : chosen->found_by, fix);
-    else if (match && is_pinned)
-        fix = text_format("set toolkit.nvcc = %s", match->home);
     else if (match)
         fix =
-            text_format("%srun: %s",
+            text_format("%s%s",
                         is_automatic ? "nvcc-safe exec -- pip and nvcc-safe env switch toolkit by "
                                        "themselves; for any other build, "
                                      : "",
-                        toolkit_switch_command(match));
+                        advise_switch(settings, match));
     const char *text = text_format("%s, so its extensions need a CUDA %d toolkit, but %s",
                                    pytorch_phrase(pytorch), pytorch->cuda.major, found);
     return (PyTorchMismatch){message_warning(NVS_PYTORCH_TOOLKIT, text, fix), is_automatic};

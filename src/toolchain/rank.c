@@ -1,7 +1,6 @@
 #include "toolchain/rank.h"
 
 #include "base/releases.h"
-#include "os/system.h"
 #include "toolchain/host/compilers.h"
 
 static size_t count_supported(const Toolkit *toolkit, const TargetSpec *spec,
@@ -71,14 +70,6 @@ Toolkits released_toolkits(void) {
 
 const char *toolkit_label(const Toolkit *toolkit) {
     return text_format("CUDA %s at %s", version_text(toolkit->version), toolkit->home);
-}
-
-const char *toolkit_switch_command(const Toolkit *toolkit) {
-    if (toolkit->uses_msvc)
-        return text_format("set \"CUDA_HOME=%s\"; in Visual Studio, import nvcc-safe.props instead",
-                           toolkit->home);
-    return text_format("export CUDA_HOME=%s PATH=%s:\"$PATH\"", text_quote(toolkit->home),
-                       text_quote(os_path_parent(toolkit->nvcc)));
 }
 
 const char *compiler_range(Version gcc_min, Version gcc_max, Version clang_max) {

@@ -1,6 +1,7 @@
 #include "toolchain/target_spec.h"
 
 #include "base/cuda_errors.h"
+#include "os/system.h"
 
 static Targets targets_from(Archs archs) {
     Targets targets = {0};
@@ -83,6 +84,9 @@ const char *why_no_gpu(const Driver *driver) {
         return "there is no GPU driver";
     if (driver->state == DRIVER_FAILED)
         return cuda_error_text(driver->error);
+    /* A runtime that finds no libcuda would report that the driver is too old. */
+    if (driver->is_off_path)
+        return "programs do not find the driver";
     return driver->state == DRIVER_READY ? NULL : "the driver does not respond";
 }
 
@@ -104,6 +108,11 @@ Messages driver_warnings(const Settings *settings, const Driver *driver) {
               "NVIDIA_DRIVER_CAPABILITIES";
     } else if (driver->state == DRIVER_FAILED && (driver->gpus.count > 0 || !is_ordinary)) {
         trouble = text_format("%s gives %s", driver->library, cuda_error_text(driver->error));
+    } else if (driver->is_off_path && driver->gpus.count > 0) {
+        const char *variable = os_library_search_variable();
+        trouble = text_format("the loader does not find %s", driver->library);
+        fix = text_format(RUN "export %s=%s\"${%s:+:$%s}\"", variable,
+                          text_quote(os_path_parent(driver->library)), variable, variable);
     }
     if (trouble)
         PUSH(warnings, message_once(message_warning(

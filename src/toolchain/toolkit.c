@@ -3,6 +3,7 @@
 #include "consistency.h"
 #include "toolchain/pytorch.h"
 #include "toolchain/rank.h"
+#include "toolchain/remedy.h"
 
 static bool use_toolkit(Chooser *chooser, const Toolkit *toolkit, const char *reason) {
     chooser->toolchain.toolkit = toolkit;
@@ -63,7 +64,7 @@ static bool switch_if_allowed(Chooser *chooser, const Toolkit *first, const Tool
             version_text(first->version)),
         text_format("using %s, whose headers and libraries the rest of the build must use too",
                     toolkit_label(best)),
-        toolkit_switch_command(best));
+        text_format("to switch the whole build, %s", advise_switch(chooser->settings, best)));
     if (allowed)
         LAST(chooser->decisions.messages).once = true;
     return allowed;
@@ -77,6 +78,14 @@ static bool require_ranking_facts(Chooser *chooser, TargetSpec *spec) {
         return ask_fact(chooser, (Question){.kind = ASK_COMMON_COMPILERS});
     spec->compilers = chooser->facts->common_compilers;
     return true;
+}
+
+static bool refuse_without_toolkit(Chooser *chooser) {
+    Message refusal = message_error(
+        NVS_NO_TOOLKIT, "no CUDA toolkit was found",
+        "set toolkit.nvcc to the path of its nvcc; or to install one, " RUN "nvcc-safe provision");
+    PUSH(chooser->decisions.messages, message_with_remedy(refusal, REMEDY_TOOLCHAIN, NULL));
+    return false;
 }
 
 static bool choose_by_rank(Chooser *chooser, const Toolkit *first) {
@@ -101,8 +110,7 @@ static bool choose_by_rank(Chooser *chooser, const Toolkit *first) {
         return use_toolkit(chooser, usual, "no toolkit is on PATH, and builds look for this one");
     best = best ? best : best_toolkit(chooser->facts->toolkits, &spec);
     if (!first && !best)
-        return refuse_call(chooser, NVS_NO_TOOLKIT, "no CUDA toolkit was found",
-                           "run nvcc-safe provision, or set toolkit.nvcc to the path of its nvcc");
+        return refuse_without_toolkit(chooser);
     if (!first)
         return use_toolkit(chooser, best,
                            "no toolkit is on PATH, and this one supports the targets best");
@@ -134,11 +142,13 @@ static bool switch_for_pytorch(Chooser *chooser, const Toolkit *first, const Too
     return use_toolkit(chooser, match, "it has the major version that PyTorch is built for");
 }
 
-/* A query makes nothing, and a script may ask each installed nvcc for its version. */
+/* A query gets the pinned toolkit's answer too, since the build's compiles will get that toolkit.
+ */
 static bool may_use_called(const Chooser *chooser, const ToolkitHints *hints,
                            const Value *setting) {
     const Toolkit *called = hints->of_build;
-    if (!chooser->request.needs_host_compiler || setting->keyword != KEYWORD_NONE)
+    if (setting->keyword != KEYWORD_NONE ||
+        (!chooser->request.needs_host_compiler && !repair_is(chooser, KEYWORD_ON)))
         return true;
     if (setting->is_version)
         return has_version(called, setting->text);

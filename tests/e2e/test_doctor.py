@@ -234,3 +234,15 @@ def test_bad_input(m):
     for words in (["k.cu"], ["--force"], ["--save-profile="], ["--save-profile", "--json"]):
         m.refuses("NVS009", "doctor", *words, status=2)
     m.refuses("NVS005", "doctor", "--safe-gpu-targets=banana", status=2)
+
+
+def test_wsls_driver_is_off_the_loaders_path(m):
+    m.quick_toolkit()
+    directory = m.driver("8.6", "12.4")
+    del m.env["LD_LIBRARY_PATH"]
+    shutil.copytree(directory, m.root / "lib/wsl/lib")
+    m.mount("-t", "overlay", "-o", f"lowerdir={m.root}/lib:/usr/lib", "none", "/usr/lib")
+    said = broken(m, "driver")
+    assert "the loader does not find /usr/lib/wsl/lib/libcuda.so.1" in said
+    assert "update" not in m.run("doctor").stdout
+    m.succeeds("sh", "-c", f"{said[said.index('export ') :]} && {NVCC_SAFE} doctor")

@@ -346,6 +346,14 @@ def test_a_users_own_name_gets_no_header(m, suffix):
     assert done.returncode > 0 and codes(done) == []
 
 
+def test_no_header_of_thrust_goes_before_the_choice_of_its_system(m):
+    m.toolkit("13.2", "8.6")
+    system = "#define THRUST_DEVICE_SYSTEM THRUST_DEVICE_SYSTEM_CPP\n#include <thrust/version.h>\n"
+    m.write("t.cu", system + "int f(int *p) { return thrust::reduce(p, p + 2); }\n")
+    done = m.run("-c", "t.cu")
+    assert done.returncode > 0 and codes(done) == []
+
+
 def test_no_header_goes_before_a_macro_that_would_have_changed_it(m):
     m.toolkit("12.9", "8.6")
     m.write("s.cpp", "#define _GLIBCXX_USE_CXX11_ABI 0\nuint32_t size;\n")

@@ -68,7 +68,7 @@ static bool is_fact(const char *fact, const char *kinds) {
         return !takes && !value;
     if (text_equal(takes, "library"))
         return embedded_row("conf/libraries.tsv", value, &library);
-    return text_equal(takes, "release") ? version_known(version_read(value)) : *value != 0;
+    return *value != 0;
 }
 
 static void check_condition(Report *report, const char *condition) {
@@ -155,6 +155,15 @@ static void check_retry(Report *report, const Stanza *stanza, const char *retry)
                   text_format("%s would repair in silence, so the stanza needs a code", name));
 }
 
+static bool is_remedy(Remedy remedy) {
+    Row library;
+    if (remedy.kind == REMEDY_LIBRARY)
+        return remedy.value && embedded_row("conf/libraries.tsv", remedy.value, &library);
+    if (remedy.kind == REMEDY_TOOLKIT_UP_TO || remedy.kind == REMEDY_TOOLKIT_FROM)
+        return version_known(version_read(remedy.value));
+    return remedy.kind != REMEDY_NONE;
+}
+
 /* `row` is the stanza as the product sees it, once for each entry of its table. */
 static void check_row(Report *report, const Stanza *stanza, const Row *row) {
     EACH_STRING (cell, row->cells)
@@ -167,14 +176,19 @@ static void check_row(Report *report, const Stanza *stanza, const Row *row) {
         check_condition(report, condition);
     EACH_STRING (retry, text_split(row_cell(row, "retry"), " "))
         check_retry(report, stanza, retry);
-    EACH_STRING (key, STRINGS("retry", "message", "fix"))
+    EACH_STRING (key, STRINGS("retry", "message", "fix", "remedy"))
         check_placeholders(report, row_cell(row, key));
+    const char *remedy = row_cell(row, "remedy");
+    report_unless(
+        report, !remedy || is_remedy(remedy_read(remedy)),
+        text_format("there is no remedy %s; see include/base/remedy.h", remedy ? remedy : ""));
 }
 
 static void check_keys(Report *report, const Row *row) {
     EACH_STRING (key, strings_after(row->columns, 1)) {
         report_unless(
-            report, text_matches_any(key, "each missing error source when retry code message fix"),
+            report,
+            text_matches_any(key, "each missing error source when retry code message fix remedy"),
             text_format("there is no key %s", key));
         report_unless(report, row_cell(row, key) && *row_cell(row, key),
                       text_format("%s is empty", key));

@@ -1,6 +1,8 @@
 #include "stanzas.h"
 
+#include "build/events.h"
 #include "diagnose/retry_kinds.h"
+#include "plan/repairs.h"
 
 #include <ini.h>
 #include <string.h>
@@ -30,6 +32,8 @@ static bool take_setting(Example *example, const char *line) {
         {"settings ", &example->world.settings},
         {"inputs ", &example->world.inputs},
         {"has-header ", &example->has_header},
+        {"has-library ", &example->has_library},
+        {"cuda-object ", &example->cuda_object},
         {"header-release ", &example->header_release},
         {"missing-parts ", &example->missing_part},
         {"full-temp ", &example->full_temp},
@@ -73,9 +77,10 @@ static int take_line(void *user, const char *name, const char *key, const char *
     Row *row = &stanza->row;
     const char *line = text_format("%s", value);
     if (text_matches_any(key, "example counterexample")) {
-        if (text_starts_with(line, "nvcc "))
+        if (text_matches_any(text_until(line, " "), "nvcc g++ ld cmake"))
             PUSH(stanza->examples, (Example){.is_match = text_equal(key, "example"),
-                                             .command_line = text_after(line, "nvcc ")});
+                                             .tool = text_until(line, " "),
+                                             .command_line = text_after_first(line, " ")});
         else if (stanza->examples.count == 0 || !take_example_line(&LAST(stanza->examples), line))
             PUSH(table->mistakes,
                  text_format("[%s]: an example cannot have the line: %s", name, line));
@@ -96,11 +101,24 @@ Table table_read(const char *text) {
     return table;
 }
 
+static ToolCall host_call(const char *program, ToolCall of_nvcc) {
+    const char *tool = text_equal(program, "g++")  ? TOOL_HOST_COMPILER
+                       : text_equal(program, "ld") ? TOOL_LINKER
+                                                   : TOOL_CMAKE;
+    ToolCall call = {tool, of_nvcc.toolchain, .inputs = of_nvcc.inputs};
+    for (RetryKind kind = 0; kind < RETRY_COUNT; kind++)
+        if (repair_offer(kind).action && !text_equal(tool, TOOL_CMAKE))
+            PUSH(call.retries, repair_offer(kind));
+    return call;
+}
+
 Attempt example_attempt(const Example *example) {
     World world = example->world;
     world.gpus = !world.gpus ? "8.6" : text_equal(world.gpus, "none") ? NULL : world.gpus;
     Planned *planned = NEW(Planned);
-    *planned = plan_on(world, example->command_line);
+    bool is_nvcc = !example->tool || text_equal(example->tool, "nvcc");
+    *planned =
+        plan_on(world, is_nvcc || text_equal(example->tool, "g++") ? example->command_line : "k.o");
     Toolkit *toolkit = NEW(Toolkit);
     *toolkit = *planned->plan.toolchain.toolkit;
     toolkit->header_version = version_read(example->header_release);
@@ -112,8 +130,16 @@ Attempt example_attempt(const Example *example) {
         strings_extend(
             &files,
             STRINGS(text_format("%s/%s", toolkit->include_directory, example->has_header), ""));
-    Attempt attempt =
-        attempt_of(planned, text_number(example->status), buffer_text(example->output), files);
+    if (example->has_library)
+        strings_extend(
+            &files, STRINGS(text_format("%s/lib64/%s", toolkit->home, example->has_library), ""));
+    Attempt attempt = attempt_of(
+        planned, text_number(example->status),
+        text_replace(buffer_text(example->output), "INCLUDE", toolkit->include_directory), files);
+    if (!is_nvcc)
+        attempt.call = host_call(example->tool, attempt.call);
+    attempt.cuda_objects = STRINGS(example->cuda_object);
+    attempt.lacks_cxx_library = example->cuda_object != NULL;
     attempt.outcome.memory_ran_out = example->out_of_memory;
     attempt.missing_parts = STRINGS(example->missing_part);
     attempt.full_temp = example->full_temp;

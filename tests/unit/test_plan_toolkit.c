@@ -266,7 +266,7 @@ TEST(a_refused_link_names_the_member_the_cause_and_the_fix) {
     const char *text = text_after_first(plan_on(world, "lib.a").messages, "error NVS019");
     assert_has(text, "lib.a(p.o) calls cudaGetDeviceProperties");
     assert_has(text, "chosen by toolkit.nvcc");
-    assert_has(text, ": set toolkit.nvcc = /cuda-13.2");
+    assert_has(text, ", set toolkit.nvcc = /cuda-13.2");
     world.settings = "toolkit.nvcc=12.9 build.repair=off";
     assert_string_equal(verdict(world, "lib.a", NVS_FOREIGN_OBJECT), "");
 }

@@ -71,7 +71,7 @@ TEST(advice_names_the_toolset_and_an_installed_toolkit_that_would_do) {
     Planned planned = plan_on(pc("11.8 12.4", "msvc-19.44"), "-c k.cu");
     assert_has(planned.messages_if_failed, "CUDA 11.8 supports MSVC 19.10 to 19.39");
     assert_has(planned.messages_if_failed, "MSVC v143 build tools, no newer than v14.39");
-    assert_has(planned.messages_if_failed, "use CUDA 12.4, which is installed: set \"CUDA_HOME=");
+    assert_has(planned.messages_if_failed, "elsewhere run: set \"CUDA_HOME=");
 }
 
 TEST(slashes_start_flags_on_windows_alone) {

@@ -1,5 +1,5 @@
-/* A call of gcc or clang under exec that can reach CUDA's headers. It runs unchanged, unless it
- * would take those of another major version than the pinned toolkit's. */
+/* A call of gcc, clang or gfortran under exec that shows a sign of CUDA. It gets the build's
+ * toolkit and dialect, and a failure is diagnosed and repaired as nvcc's is. */
 #pragma once
 
 #include "machine/object_origins.h"

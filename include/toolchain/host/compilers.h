@@ -31,3 +31,6 @@ Compilers compilers_to_try(const Compiler *requested, const char *processor, Com
 
 /* A path to the compiler that nvcc's shell will not misread, or NULL. */
 const char *compiler_safe_path(const Compiler *compiler);
+
+/* The C++ standard with no -std. NULL if it is unknown, or older than C++11. */
+const char *default_dialect_of(const Compiler *compiler);

@@ -12,6 +12,7 @@
 #include <alloca.h>
 #include <dlfcn.h>
 #include <elf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -33,6 +34,9 @@ static struct {
     Spawn *posix_spawn, *posix_spawnp;
     int (*system)(const char *);
     FILE *(*popen)(const char *, const char *);
+    int (*eaccess)(const char *, int);
+    int (*stat)(const char *, void *);
+    int (*xstat)(int, const char *, void *);
 } next;
 
 static Dl_info self; /* this library's path and its ELF header */
@@ -70,6 +74,9 @@ static void initialize(void) {
     find_next(&next.posix_spawnp, "posix_spawnp");
     find_next(&next.system, "system");
     find_next(&next.popen, "popen");
+    find_next(&next.eaccess, "eaccess");
+    find_next(&next.stat, "stat");
+    find_next(&next.xstat, "__xstat");
     (void)dladdr(&self, &self);
 }
 
@@ -184,8 +191,11 @@ static int start_program(Start start) {
     const char *flag = is_live && kind == PROGRAM_NATIVE
                            ? redirection(directory, path, start.arguments, old)
                            : NULL;
-    return flag && access(path, X_OK) == 0 ? redirect(start, directory, flag, path)
-                                           : pass_on(start);
+    if (flag && access(path, X_OK) != 0)
+        flag = NULL;
+    if (is_live && kind == PROGRAM_OTHER && start.arguments && *start.arguments)
+        flag = redirection_if_missing(directory, path);
+    return flag ? redirect(start, directory, flag, path) : pass_on(start);
 }
 
 /* Only glibc has this, and only glibc passes arguments to a constructor. */
@@ -299,6 +309,44 @@ EXPORTED int system(const char *command) {
 EXPORTED FILE *popen(const char *command, const char *mode) {
     restore_own_environment();
     return next.popen(command, mode);
+}
+
+/* GNU make tests a program with eaccess(), and then perhaps with stat(), and does not start one
+ * that is missing. Only those two calls see a program there, so $(wildcard) and `test -x` stay
+ * true. */
+static const char *program_being_tested;
+
+EXPORTED int eaccess(const char *path, int mode) {
+    initialize();
+    bool is_make = strstr(program_invocation_short_name, "make") != NULL;
+    if (!is_make || mode != X_OK || !redirection_if_missing(EXEC_DIRECTORY(), path))
+        return next.eaccess(path, mode);
+    program_being_tested = path;
+    return 0;
+}
+
+static const char *path_to_stat(const char *path) {
+    initialize();
+    if (!program_being_tested)
+        return path;
+    bool is_tested = path == program_being_tested && redirection_if_missing(EXEC_DIRECTORY(), path);
+    program_being_tested = NULL;
+    return is_tested ? self.dli_fname : path;
+}
+
+/* The headers would rename these. A program that was built before glibc 2.33 calls the second,
+ * which dlsym() may not find in a later one. */
+EXPORTED int wrap_stat(const char *path, void *status) __asm__("stat");
+EXPORTED int wrap_xstat(int version, const char *path, void *status) __asm__("__xstat");
+
+int wrap_stat(const char *path, void *status) {
+    path = path_to_stat(path);
+    return next.stat(path, status);
+}
+
+int wrap_xstat(int version, const char *path, void *status) {
+    path = path_to_stat(path);
+    return next.xstat ? next.xstat(version, path, status) : next.stat(path, status);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

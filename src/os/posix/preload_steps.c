@@ -4,6 +4,8 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 
 /* Each list is separated by spaces. A `*` stands for any text, and a `#` for a digit. */
 
@@ -12,7 +14,14 @@
 #define LINKER_NAMES "ld *-ld *ld.bfd *ld.gold *ld.lld *ld.mold mold rust-lld"
 #define COMPILER_NAMES                                                                             \
     "cc c++ gcc g++ clang clang++ *-cc *-c++ *-gcc *-g++ *-clang *-clang++ *gcc-#* *g++-#* "       \
-    "*clang-#* *clang++-#*"
+    "*clang-#* *clang++-#* *gfortran *gfortran-#*"
+#define TOOL_NAMES "ptxas nvlink fatbinary nvprune cuobjdump nvdisasm bin2c"
+#define SOURCE_NAMES "*.c *.cc *.cpp *.cxx *.C *.cu"
+/* With any of these, CMake does something else than configure a project. */
+#define OTHER_CMAKE_MODES                                                                          \
+    "-E -P -N --build --install --open --workflow --version --help* --check-build-system "         \
+    "--find-package --list-presets* --system-information"
+#define CUDA_LIBRARY_FLAGS "-lcublas* -lcufft* -lcurand* -lcus* -lcupti -lnpp* -lnv*"
 #define LEAF_NAMES "cc1 cc1plus f951 as *-as"
 #define LOADER_NAMES "ld.so ld-*.so* ld64.so*"
 
@@ -91,7 +100,8 @@ static bool may_link_cuda(const char *directory, char *const *arguments) {
     if (arguments[1] && is_named(arguments[1], "-run --run"))
         return false;
     for (; *arguments; arguments++)
-        if (**arguments == '@' || strstr(*arguments, "cudart"))
+        if (**arguments == '@' || strstr(*arguments, "cuda") ||
+            is_named(*arguments, CUDA_LIBRARY_FLAGS))
             return true;
     return exists(directory, EXEC_LOG);
 }
@@ -103,6 +113,29 @@ static bool has_cuda_headers(const char *directory, size_t length) {
     return length > 0 && access(path, F_OK) == 0;
 }
 
+/* Includes are at the top of a file, so its start is enough. */
+static bool mentions_cuda(const char *source) {
+    static const char *const signs[] = {"cuda", "thrust/", "cub/", "__global__", "<<<"};
+    char text[8192];
+    /* Opening a named pipe would affect its writer. An old glibc has no stat() to call. */
+    struct stat status;
+    bool is_file =
+        syscall(SYS_newfstatat, AT_FDCWD, source, &status, 0) == 0 && S_ISREG(status.st_mode);
+    int file = is_file ? open(source, O_RDONLY | O_CLOEXEC) : -1;
+    ssize_t size = file >= 0 ? read(file, text, sizeof text) : 0;
+    if (file >= 0)
+        (void)close(file);
+    for (size_t i = 0; size > 0 && i < COUNT_OF(signs); i++)
+        if (memmem(text, (size_t)size, signs[i], strlen(signs[i])))
+            return true;
+    return false;
+}
+
+/* conda keeps CUDA's headers under targets/, beside the include/ that a build expects them in. */
+static bool is_beside_targets(const char *directory) {
+    return is_named(directory, "include") && exists(directory, "../bin/nvcc");
+}
+
 static bool list_has_cuda_headers(const char *list) {
     for (const char *end = list; *end; list = end + 1) {
         end = strchrnul(list, ':');
@@ -112,29 +145,33 @@ static bool list_has_cuda_headers(const char *list) {
     return false;
 }
 
-/* Likewise, a compile that cannot find CUDA's headers is left alone. */
+/* Likewise, a compile that shows no sign of CUDA is left alone. */
 static bool may_include_cuda(const char *directory, char *const *arguments,
                              char *const *environment) {
     static const char *const flags[] = {"-I", "-isystem", "-iquote", "-idirafter"};
     static const char *const lists[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
-    if (variable(environment, EXEC_COMPILER_VARIABLE, NULL) || has_argument(arguments, "-cc1 -E"))
+    if (variable(environment, EXEC_COMPILER_VARIABLE, NULL) || has_argument(arguments, "-cc1"))
         return false;
     for (; *arguments; arguments++) {
-        if (**arguments == '@')
+        if (**arguments == '@' || strstr(*arguments, "/cuda") ||
+            (is_named(*arguments, SOURCE_NAMES) && mentions_cuda(*arguments)))
             return true;
         for (size_t i = 0; i < COUNT_OF(flags); i++) {
             if (strncmp(*arguments, flags[i], strlen(flags[i])) != 0)
                 continue;
             const char *value = *arguments + strlen(flags[i]);
             value = *value || !arguments[1] ? value : arguments[1];
-            if (has_cuda_headers(value, strlen(value)))
+            if (has_cuda_headers(value, strlen(value)) || is_beside_targets(value))
                 return true;
         }
     }
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (list_has_cuda_headers(variable(environment, lists[i], "")))
             return true;
-    return exists(directory, EXEC_IMPLICIT_HEADERS);
+    /* Where the user cannot see a compile's errors, the summary of a CUDA build must repeat them.
+     */
+    return exists(directory, EXEC_EVERY_COMPILE) ||
+           (exists(directory, EXEC_LOG) && !isatty(STDERR_FILENO));
 }
 
 static bool is_script(const char *name) {
@@ -160,12 +197,30 @@ static bool is_wrapper_of_nvcc(const char *compiler, char *const *environment) {
     return is_named(compiler, "*nvcc*") && !is_named(compiler, "nvcc-safe");
 }
 
+const char *redirection_if_missing(const char *directory, const char *path) {
+    bool is_nvcc = is_named(path, "nvcc");
+    if (*path != '/' || !strstr(path, "/bin/") ||
+        !(is_nvcc || (is_named(path, TOOL_NAMES) && strstr(path, "/cuda"))))
+        return NULL;
+    if (access(path, F_OK) == 0 || !exists(directory, EXEC_SERVES_MISSING))
+        return NULL;
+    return is_nvcc ? EXEC_NVCC_FLAG : EXEC_TOOL_FLAG;
+}
+
 const char *redirection(const char *directory, const char *path, char *const *arguments,
                         char *const *environment) {
     if (!arguments || !arguments[0])
         return NULL;
     if (is_named(path, LINKER_NAMES))
         return may_link_cuda(directory, arguments) ? EXEC_LINKER_FLAG : NULL;
+
+    if (is_named(path, "cmake"))
+        return arguments[1] && !variable(environment, EXEC_CMAKE_VARIABLE, NULL) &&
+                       !has_argument(arguments, OTHER_CMAKE_MODES)
+                   ? EXEC_CMAKE_FLAG
+                   : NULL;
+    if (is_named(path, TOOL_NAMES))
+        return exists(directory, EXEC_PINNED) ? EXEC_TOOL_FLAG : NULL;
 
     /* A cache must be given the final command, or it would return an object for other targets. */
     const char *compiler = path;

@@ -31,3 +31,6 @@ bool lists_libraries(const char *path, char *const *arguments, char *const *envi
 /* The flag with which nvcc-safe takes this program's place, or NULL. `directory` is exec's. */
 const char *redirection(const char *directory, const char *path, char *const *arguments,
                         char *const *environment);
+
+/* The same for a toolkit's program that does not exist. NULL for any other path. */
+const char *redirection_if_missing(const char *directory, const char *path);

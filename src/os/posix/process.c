@@ -84,13 +84,15 @@ static bool open_channels(Child *child, Outcome *outcome) {
         child->merged = true;
         return channel_open(&child->output, -1, (HeldStream){outcome, .is_probe = true});
     }
+    bool is_shown = child->command.shows_held_output;
     /* Under `2>&1` one channel keeps the lines in their order. */
     child->merged = kind == CHILD_JOB_HOLDING_ALL && stdout_is_stderr();
     if (kind == CHILD_JOB_HOLDING_ALL &&
-        !channel_open(&child->output, STDOUT_FILENO, (HeldStream){.outcome = outcome}))
+        !channel_open(&child->output, STDOUT_FILENO, (HeldStream){outcome, .is_shown = is_shown}))
         return false;
     return child->merged ||
-           channel_open(&child->errors, STDERR_FILENO, (HeldStream){outcome, .is_stderr = true});
+           channel_open(&child->errors, STDERR_FILENO,
+                        (HeldStream){outcome, .is_stderr = true, .is_shown = is_shown});
 }
 
 static bool redirect(int from, int to) {

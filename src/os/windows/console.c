@@ -111,3 +111,12 @@ WriteStatus write_to_own_stream(bool is_stderr, const char *bytes, size_t size) 
     DWORD reason = GetLastError();
     return reason == ERROR_BROKEN_PIPE || reason == ERROR_NO_DATA ? WRITE_ABANDONED : WRITE_FAILED;
 }
+
+bool os_show_status(const char *line) {
+    (void)line;
+    return false;
+}
+
+const char *os_output_stamp(void) {
+    return "";
+}

@@ -1,105 +1,190 @@
 #include "steps/host/link.h"
 
 #include "args/host_call.h"
-#include "args/outputs.h"
+#include "base/cuda_libraries.h"
 #include "build/events.h"
+#include "host_step.h"
+#include "machine/libraries.h"
+#include "machine/link_objects.h"
 #include "objfile/device_code.h"
-#include "os/code_page.h"
-#include "os/console.h"
+#include "os/loader.h"
 #include "os/search.h"
 #include "os/system.h"
+#include "plan/repairs.h"
 #include "steps/link_checks.h"
 #include "steps/nvcc/review.h"
-#include "steps/retry.h"
+#include "steps/toolkit_paths.h"
 
-typedef struct {
-    Strings command, inputs;
-    Stamps output;
-    Outcome first; /* of the run that came before the plan */
-    bool is_first_used;
-    const Setup *setup;
-    RetryOffers retries;
-} HostLink;
+#include <string.h>
 
-static Outcome run_linker(Strings command) {
-    return os_run((Command){command, .kind = CHILD_JOB_HOLDING_ERRORS});
+/* The objects and archives that have device code. */
+static Strings cuda_objects(Strings arguments) {
+    Strings paths = {0};
+    EACH_STRING (path, link_input_paths(&(Question){.toolkit = &(Toolkit){0},
+                                                    .paths = search_paths_of_linker(arguments)}))
+        if (text_matches_any(path, "*.o *.a") && device_code_read(path).containers.count > 0)
+            PUSH(paths, path);
+    return paths;
 }
 
-static Attempt run_attempt(void *context) {
-    HostLink *link = context;
-    Outcome outcome = link->is_first_used ? run_linker(link->command) : link->first;
-    link->is_first_used = true;
-    return (Attempt){{&link->setup->toolchain, .retries = link->retries},
-                     outcome,
-                     text_without_colours(os_text_from_narrow(buffer_text(outcome.errors))),
-                     link->setup->machine,
-                     os_read_file,
-                     !outcome.was_passed_on,
-                     .input_megabytes = megabytes_of(link->inputs)};
+static bool any_imports(Strings paths, const char *prefix) {
+    EACH_STRING (path, paths) {
+        DeviceCode code = device_code_read_with_imports(path, prefix);
+        EACH (const Imports, imports, code.imports)
+            if (imports->names.count > 0)
+                return true;
+    }
+    return false;
 }
 
-static Replan replan(void *context, Retries retries, Attempt *attempt, Messages *messages) {
-    (void)attempt;
-    (void)messages;
-    HostLink *link = context;
-    Strings kept = {0};
-    EACH_STRING (word, link->command)
-        if (!strings_contain(retries.values[RETRY_DROP_LIBRARY], text_after(word, "-l")))
-            PUSH(kept, word);
-    bool is_same = kept.count == link->command.count;
-    link->command = kept;
-    return is_same ? REPLAN_SAME_COMMAND : REPLAN_CHANGED;
+static bool has_cxx_library(Strings arguments) {
+    EACH_STRING (word, arguments)
+        if (text_matches_any(os_path_name(word), "-l*c++* lib*c++*"))
+            return true;
+    return false;
 }
 
-static Cause review(void *context, const Attempt *attempt, Retries taken) {
-    (void)attempt;
-    const HostLink *link = context;
+/* A test for a library may be followed by a use that no repair reaches, so it gets the true answer.
+ * The exceptions are a toolkit that the build has named, and a build for a known GPU. */
+static bool may_add_directory(const HostStep *step, bool is_library_test) {
+    if (!is_library_test ||
+        names_toolkit_directory(search_paths_of_linker(step->arguments).library_directories))
+        return true;
+    return find_target_spec(step->machine, true).kind != TARGETS_FALLBACK;
+}
+
+static void describe(HostStep *step, Attempt *attempt) {
+    if (!step->toolchain && !host_step_find_toolkit(step, NULL))
+        return;
+    attempt->input_megabytes = megabytes_of(step->inputs);
+    attempt->cuda_objects = cuda_objects(step->arguments);
+    bool is_library_test = step->is_test || may_be_library_test(step->inputs);
+    RetryOffers *offers = &attempt->call.retries;
+    if (!is_library_test) {
+        PUSH(*offers, repair_offer(RETRY_DROP_LIBRARY));
+        PUSH(*offers, repair_offer(RETRY_SPLIT_LIBRARY));
+    }
+    if (may_add_directory(step,
+                          step->is_test || (is_library_test && !any_imports(step->inputs, "cu"))))
+        PUSH(*offers, repair_offer(RETRY_ADD_LIBRARIES));
+    if (!step->is_test)
+        PUSH(*offers, repair_offer(RETRY_ADD_LIBRARY));
+    attempt->lacks_cxx_library =
+        attempt->cuda_objects.count > 0 && !has_cxx_library(step->arguments);
+}
+
+/* Libraries go before the driver's own, which a static link needs last. */
+static Strings with_libraries(Strings arguments, Strings libraries) {
+    Strings words = {0};
+    for (size_t i = 0; i <= arguments.count; i++) {
+        if (i == arguments.count || text_matches_any(arguments.items[i], "-lgcc -lgcc_s")) {
+            EACH_STRING (name, libraries)
+                PUSH(words, text_format("-l%s", name));
+            libraries.count = 0;
+        }
+        strings_extend(&words, STRINGS(i < arguments.count ? arguments.items[i] : NULL));
+    }
+    return words;
+}
+
+static bool has_rpath(Strings arguments, const char *directory) {
+    const char *previous = "";
+    EACH_STRING (word, arguments) {
+        const char *list = text_matches_any(previous, "-rpath --rpath -R") ? word
+                           : text_matches_any(word, "-rpath=* --rpath=*")
+                               ? text_after_first(word, "=")
+                               : NULL;
+        EACH_STRING (entry, text_split(list, ":"))
+            if (os_same_file(entry, directory))
+                return true;
+        previous = word;
+    }
+    return false;
+}
+
+/* The shared CUDA libraries that the link takes, as far as its own arguments show them. */
+static Strings shared_cuda_libraries(Strings arguments) {
+    SearchPaths paths = search_paths_of_linker(arguments);
+    const char *names = cuda_library_patterns(CUDA_LIBRARY_FILES);
+    Strings files = {0};
+    EACH_STRING (library, paths.libraries)
+        if (text_matches_any(library, names))
+            strings_extend(&files, STRINGS(first_file(paths.library_directories,
+                                                      STRINGS(library_file_name(library, ".so")))));
+    EACH_STRING (word, arguments)
+        if (*word == '/' && text_matches_any(os_path_name(word), "lib*.so lib*.so.#*") &&
+            text_matches_any(os_path_name(word) + strlen("lib"), names))
+            PUSH(files, word);
+    return files;
+}
+
+/* The loader knows nothing of a directory that we have supplied. It must never learn of stubs. */
+static Strings with_rpaths(const Settings *settings, Strings arguments, Strings supplied) {
+    if (!setting_is(settings, SETTING_BUILD_REPAIR, KEYWORD_ON) ||
+        strings_contain(arguments, "-static"))
+        return arguments;
+    EACH_STRING (library, supplied.count > 0 ? shared_cuda_libraries(arguments) : (Strings){0})
+        EACH_STRING (directory, supplied) {
+            const char *real = os_real_path(library);
+            if (real && os_same_file(library, os_path_join(directory, os_path_name(library))) &&
+                !strstr(real, "/stubs/") && !strchr(directory, ':') &&
+                !os_loader_knows(os_path_join(os_path_parent(real), os_path_name(library))) &&
+                !has_rpath(arguments, directory))
+                strings_extend(&arguments, STRINGS("-rpath", directory));
+        }
+    return arguments;
+}
+
+static Strings spell(HostStep *step, const Retries *retries) {
+    Strings words = {0};
+    EACH_STRING (word, step->arguments) {
+        const char *library = text_after(word, "-l");
+        EACH_STRING (name,
+                     library && *library ? libraries_in_place_of(retries, library) : STRINGS(word))
+            PUSH(words, library && *library ? text_format("-l%s", name) : name);
+    }
+    words = with_libraries(words, retries->values[RETRY_ADD_LIBRARY]);
+    Strings directories = retries->values[RETRY_ADD_LIBRARIES];
+    EACH_STRING (directory, directories)
+        PUSH(words, text_format("-L%s", directory));
+    return with_rpaths(step->settings, words, directories);
+}
+
+static Cause review(HostStep *step, Retries taken) {
     if (!taken.is_taken[RETRY_DROP_LIBRARY])
         return (Cause){0};
-    return review_dropped_libraries(
-        files_written_since(link->output),
-        (Question){.toolkit = link->setup->toolchain.toolkit,
-                   .files = link->inputs,
-                   .paths = search_paths_of_linker(with_response_files(link->command))});
+    Question inputs = {.toolkit = step->toolchain->toolkit,
+                       .paths = search_paths_of_linker(step->arguments)};
+    return review_dropped_libraries(files_written_since(step->before), inputs);
 }
 
-static Outcome run_and_diagnose(Build build, Strings command, Strings inputs, const char *output,
-                                Stamps before) {
-    HostLink link = {command, inputs, before, .first = run_linker(command)};
-    /* Most links succeed, and they must not wait for a search for the toolkit. */
-    if (ended_in_error(link.first)) {
-        build.nvcc = first_nvcc(build);
-        link.setup = setup_toolkit(setup_open(build, (Strings){0}), NULL, FRESH_FOR_REFUSAL);
-    }
-    if (!link.setup || setup_refusal(link.setup)) {
-        os_replay(&link.first);
-        return link.first;
-    }
-    const Settings *settings = &link.setup->settings;
-    if (!setting_is(settings, SETTING_BUILD_REPAIR, KEYWORD_OFF) && output &&
-        !is_compiler_test(output, inputs) && !may_be_library_test(inputs))
-        PUSH(link.retries, offer_to_drop_library());
-    RetryResult result = run_with_retries(
-        (RetrySteps){&link, run_attempt, replan, review,
-                     .is_strict = setting_is(settings, SETTING_BUILD_REPAIR, KEYWORD_STRICT)});
-    if (result.is_refused)
-        remove_files_written_since(before);
-    emit(settings, result.before, false);
-    os_replay(&result.attempt.outcome);
-    emit(settings, result.after, !outcome_ok(result.attempt.outcome));
-    return result.attempt.outcome;
+/* A shared library links with undefined symbols, so it would fail only when it is loaded. */
+static Strings with_cxx_library(const Settings *settings, Strings arguments) {
+    if (!setting_is(settings, SETTING_BUILD_REPAIR, KEYWORD_ON) ||
+        !strings_contain(arguments, "-shared") || has_cxx_library(arguments) ||
+        !first_file(search_paths_of_linker(arguments).library_directories,
+                    STRINGS("libstdc++.so")) ||
+        !any_imports(cuda_objects(arguments), "__cxa_guard"))
+        return arguments;
+    Message warning =
+        message_warning(NVS_NEEDS_CXX_LIBRARY,
+                        "a shared library with nvcc's objects is linked without the C++ library "
+                        "that they call; adding -lstdc++",
+                        "link it with g++ or nvcc; build.repair = off disables this repair");
+    emit(settings, (Messages){&warning, 1, 1}, false);
+    return with_libraries(arguments, STRINGS("stdc++"));
 }
 
-static int check_output(Build build, Strings arguments, const char *output, Stamps before,
-                        bool has_failed) {
+static int check_output(const Settings *settings, Strings arguments, const char *output,
+                        Stamps before, bool has_failed) {
     if (!has_failed && files_written_since(before).count == 0)
         return 0;
-    Settings settings = settings_load(build, (Strings){0});
-    Messages mix = check_host_link(&settings, output, arguments);
+    Build build = settings->build;
+    Messages mix = check_host_link(settings, output, arguments);
     /* The linker has failed by itself, and the build may well expect that. */
     EACH (Message, message, mix)
         message->severity = has_failed ? SEVERITY_NOTE : message->severity;
-    emit(&settings, mix, has_failed);
+    emit(settings, mix, has_failed);
     if (messages_have_error(mix)) {
         /* Left in place, it would look up to date to the next make. */
         remove_files_written_since(before);
@@ -116,17 +201,30 @@ static int check_output(Build build, Strings arguments, const char *output, Stam
 }
 
 int run_host_link(Build build, Strings command) {
-    Strings arguments = with_response_files(strings_after(command, 1));
-    const char *output = linker_output(arguments);
-    Stamps before = stamps_of(STRINGS(output));
-    Outcome outcome =
-        run_and_diagnose(build, command, search_paths_of_linker(arguments).objects, output, before);
-    if (outcome.end == END_NOT_STARTED)
-        (void)emit_error(&(Settings){.build = build}, NVS_EXEC_CANNOT_START,
-                         text_format("cannot run %s: %s", command.items[0], os_error()),
-                         "check that the linker is installed");
+    Settings settings = settings_load(build, (Strings){0});
+    HostStep step = host_step(&settings, TOOL_LINKER, command, 1);
+    SearchPaths paths = search_paths_of_linker(step.arguments);
+    const char *output = linker_output(step.arguments);
+    step.inputs = paths.objects;
+    step.outputs = STRINGS(output);
+    step.is_test = is_compiler_test(output, (Strings){0});
+    step.can_repeat &= output && !is_pipe(output);
+    step.describe = describe;
+    step.spell = spell;
+    step.review = review;
+    /* lld takes its -flavor only as the first argument. */
+    size_t first =
+        step.arguments.count >= 2 && text_equal(step.arguments.items[0], "-flavor") ? 2 : 0;
+    Strings words = {0};
+    strings_extend(&words, (Strings){step.arguments.items, first, 0});
+    strings_extend(&words, flags_for_own_libraries(&settings, paths, true));
+    strings_extend(&words, strings_after(step.arguments, first));
+    step.arguments = with_rpaths(&settings, with_cxx_library(&settings, words),
+                                 STRINGS(build.root ? os_path_join(build.root, "lib64") : NULL));
+
+    Outcome outcome = end_host_step(&step, run_host_step(&step));
     if (output && outcome.end == END_EXITED && !os_interrupted() &&
-        check_output(build, arguments, output, before, outcome.code != 0) != 0)
+        check_output(&settings, step.last_arguments, output, step.before, outcome.code != 0) != 0)
         return EXIT_REFUSED;
     os_exit_like(outcome);
 }

@@ -87,7 +87,7 @@ bool may_run_below_ccache(const Step *step) {
            emit_error(&step->settings, NVS_CCACHE_UNAWARE,
                       "ccache would store this object under a command that does not name its GPUs "
                       "or its toolkit, and would return it for others",
-                      "make ccache hash those too, by running: ccache --set-config "
+                      "to make ccache hash those too, " RUN "ccache --set-config "
                       "'compiler_check=%compiler% --version; nvcc-safe --safe-fingerprint'");
 }
 

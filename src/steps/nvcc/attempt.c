@@ -3,8 +3,7 @@
 #include "args/outputs.h"
 #include "build/admission.h"
 #include "build/events.h"
-#include "diagnose/retry_kinds.h"
-#include "machine/missing_parts.h"
+#include "machine/toolkit_files.h"
 #include "os/code_page.h"
 #include "os/console.h"
 #include "os/search.h"
@@ -124,10 +123,7 @@ static Cause review(void *context, const Attempt *attempt, Retries taken) {
 
 /* The same call with these retries, and with what the plan must know to keep Thrust's names. */
 static const Step *with_retries(Runner *runner, Retries retries) {
-    for (RetryKind kind = 0; kind < RETRY_COUNT; kind++)
-        if (retries.is_taken[kind] > runner->step->retries.is_taken[kind] ||
-            retries.values[kind].count > runner->step->retries.values[kind].count)
-            event_retry(&runner->step->settings, retry_kinds[kind].name, retries.values[kind]);
+    log_new_retries(&runner->step->settings, &runner->step->retries, &retries);
     retries.usual_archs = runner->first->plan.arch_list;
     retries.thrust_version = sources_of(runner)->thrust_version;
     runner->sources = NULL;

@@ -1,7 +1,6 @@
 #include "steps/nvcc/command.h"
 
 #include "build/events.h"
-#include "os/code_page.h"
 #include "os/system.h"
 #include "plan/flags/launcher.h"
 #include "steps/launcher/portable_ccache.h"
@@ -74,15 +73,12 @@ Command nvcc_command(const Step *step, Edits edits, const char *scratch, Rewritt
 }
 
 Outcome start_nvcc(const Step *step, Command command, const Rewritten *rewritten) {
-    EACH (const FileCopy, copy, rewritten->copies) {
-        const char *narrow = os_text_to_narrow(copy->text);
-        const char *text = narrow ? narrow : copy->text;
-        if (!step->machine->scratch.path || !os_replace_file(copy->path, text, strlen(text))) {
-            (void)emit_error(&step->settings, NVS_NO_TEMP,
-                             text_format("cannot write a copy of an options file: %s", os_error()),
-                             NO_TEMP_FIX);
-            return (Outcome){.end = END_NOT_STARTED};
-        }
+    if (rewritten->copies.count > 0 &&
+        (!step->machine->scratch.path || !rewritten_save(rewritten))) {
+        (void)emit_error(&step->settings, NVS_NO_TEMP,
+                         text_format("cannot write a copy of an options file: %s", os_error()),
+                         NO_TEMP_FIX);
+        return (Outcome){.end = END_NOT_STARTED};
     }
     const char *program = command.words.items[0];
     if (text_equal(program, step->launcher) && launcher_kind(program) == LAUNCHER_CCACHE)

@@ -58,6 +58,10 @@ int compile(Build build, Strings arguments) {
     }
     Outcome outcome = show_result(step, result);
     bool has_failed = !outcome_ok(outcome);
+    if (has_failed && !step->job.is_compiler_test && result.after.count == 0)
+        event_error(
+            &step->settings,
+            diagnostics_first_error(result.attempt.diagnostics ? result.attempt.diagnostics : ""));
     if (!has_failed && runs_program_separately(step))
         outcome = run_built_program(step);
 

@@ -2,7 +2,6 @@
 
 #include "machine/probe.h"
 #include "objfile/device_code.h"
-#include "os/code_page.h"
 #include "os/system.h"
 #include "steps/nvcc/path_workarounds.h"
 
@@ -50,11 +49,7 @@ static bool is_dropped(const Arg *arg, bool has_own_dialect) {
 /* Returns the call's text after the edits, with its options files written. */
 static CallText edited(const Call *call, Edits edits, const char *prefix, CallText before) {
     Rewritten rewritten = call_rewrite(call, edits, prefix);
-    EACH (const FileCopy, copy, rewritten.copies) {
-        const char *narrow = os_text_to_narrow(copy->text);
-        os_remove_tree(copy->path);
-        (void)os_save_file(copy->path, narrow ? narrow : copy->text, false);
-    }
+    (void)rewritten_save(&rewritten);
     before.arguments = rewritten.arguments;
     EACH (const Variable, variable, rewritten.environment) {
         if (text_equal(variable->name, "NVCC_PREPEND_FLAGS"))

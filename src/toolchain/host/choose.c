@@ -92,7 +92,10 @@ static bool use_candidate(Chooser *chooser, HostCandidate candidate, const char 
 /* The user's source may build even though the trial failed, so the error waits for nvcc to fail. */
 static bool keep_failing(Chooser *chooser, MessageCode code, const char *text, const char *fix) {
     if (chooser->request.has_cuda_source || chooser->facts->requested_compiler->defect)
-        PUSH(chooser->decisions.if_failed, message_error(code, text, fix));
+        PUSH(chooser->decisions.if_failed,
+             message_with_remedy(message_error(code, text, fix),
+                                 code == NVS_NO_COMPILER_FITS ? REMEDY_TOOLCHAIN : REMEDY_NONE,
+                                 NULL));
     chooser->toolchain.smoke.skipped = "the host compiler fails the trial compile";
     return use_candidate(chooser, requested_candidate(chooser), text);
 }

@@ -41,13 +41,7 @@ static bool toolkit_lacks(const Toolkit *toolkit, const char *dialect) {
     return !newest || strcmp(dialect, newest) > 0;
 }
 
-/* The standard that the compiler gives this call. NULL if it is unknown, or older than C++11. */
-static const char *dialect_with(const ToolchainRequest *request, const Compiler *compiler) {
-    const Floor *asked = floor_of(request->dialect);
-    if (request->dialect && (!asked || !is_below(compiler, asked)))
-        return request->dialect;
-    if (!request->dialect && request->dialect_flags.count > 0)
-        return NULL;
+const char *default_dialect_of(const Compiler *compiler) {
     const char *dialect = NULL;
     for (const Floor *floor = floors; floor < floors + COUNT_OF(floors); floor++) {
         int since = compiler->family == FAMILY_GCC     ? floor->gcc_default
@@ -56,6 +50,16 @@ static const char *dialect_with(const ToolchainRequest *request, const Compiler 
         dialect = since != 0 && compiler->version.major >= since ? floor->dialect : dialect;
     }
     return dialect;
+}
+
+/* The standard that the compiler gives this call. NULL if it is unknown, or older than C++11. */
+static const char *dialect_with(const ToolchainRequest *request, const Compiler *compiler) {
+    const Floor *asked = floor_of(request->dialect);
+    if (request->dialect && (!asked || !is_below(compiler, asked)))
+        return request->dialect;
+    if (!request->dialect && request->dialect_flags.count > 0)
+        return NULL;
+    return default_dialect_of(compiler);
 }
 
 /* The build's C++ files go on using the requested compiler, so its replacement must give a CUDA

@@ -3,7 +3,6 @@
  * outside the headers of the compiler and the toolkit, whose ABI does not depend on it. */
 #include "checks.h"
 
-#include "diagnose/advice.h"
 #include "os/system.h"
 #include "toolchain/arch_support.h"
 
@@ -19,7 +18,6 @@
     "setjmp.h signal.h stdint.h stdio.h stdlib.h string.h time.h uchar.h unistd.h wchar.h "        \
     "wctype.h"
 
-static const Version last_with_old_cccl = {12, 9};
 static const int first_gcc_with_one_layout = 12;
 
 typedef struct {
@@ -233,11 +231,10 @@ Cause check_dialect(Review review) {
         plan->toolchain.dialect, usual ? usual : "an older standard", place);
     const char *fix =
         text_format("build every C++ and CUDA file with -std=%s", plan->toolchain.dialect);
-    if (is_raised)
-        fix =
-            text_format("%s. If the project needs a CCCL for older standards, %s", fix,
-                        advise_older_toolkit(step->machine, &plan->toolchain, last_with_old_cccl));
-    else if (step->retries.is_taken[RETRY_NEWER_COMPILER])
+    if (step->retries.is_taken[RETRY_NEWER_COMPILER])
         fix = "build every C++ and CUDA file with a compiler that has that standard";
-    return refusal(is_raised ? NVS_OLD_STANDARD : NVS_DIALECT_IGNORED, text, fix);
+    Cause cause = refusal(is_raised ? NVS_OLD_STANDARD : NVS_DIALECT_IGNORED, text, fix);
+    if (is_raised)
+        cause.message.remedy = (Remedy){REMEDY_DIALECT, plan->toolchain.dialect};
+    return cause;
 }

@@ -1,5 +1,7 @@
-#include "machine/missing_parts.h"
+#include "machine/toolkit_files.h"
 
+#include "base/cuda_libraries.h"
+#include "machine/libraries.h"
 #include "os/code_page.h"
 #include "os/search.h"
 #include "os/system.h"
@@ -55,14 +57,49 @@ bool has_foreign_headers(const Toolkit *toolkit) {
            version_compare(toolkit->header_version, toolkit->version) != 0;
 }
 
+/* A read of no bytes fails only if the file is not there. */
+static const char *directory_with(Strings directories, Strings names, FileReader read) {
+    EACH_STRING (directory, directories)
+        EACH_STRING (name, names)
+            if (read(os_path_join(directory, name), 0, &(Buffer){0}) != READ_FAILED)
+                return directory;
+    return NULL;
+}
+
+/* CUDA 13 has Thrust and CUB in a directory of their own. */
+static Strings searched_headers(const Toolkit *toolkit) {
+    const char *include = toolkit->include_directory;
+    return STRINGS(include, include ? os_path_join(include, "cccl") : NULL);
+}
+
 bool toolkit_has_header(const Toolkit *toolkit, const char *name, FileReader read) {
-    /* CUDA 13 has Thrust and CUB in a directory of their own. */
-    EACH_STRING (place, STRINGS("", "cccl/"))
-        if (toolkit->include_directory &&
-            read(os_path_join(toolkit->include_directory, text_format("%s%s", place, name)), 0,
-                 &(Buffer){0}) != READ_FAILED)
-            return true;
-    return false;
+    return directory_with(searched_headers(toolkit), STRINGS(name), read) != NULL;
+}
+
+const char *toolkit_header_directory(const Toolkit *toolkit, const char *name, FileReader read) {
+    Strings directories = searched_headers(toolkit);
+    EACH_STRING (extra, toolkit->home
+                            ? STRINGS("extras/CUPTI/include", "nvvm/include", "samples/common/inc")
+                            : (Strings){0})
+        PUSH(directories, os_path_join(toolkit->home, extra));
+    return *name ? directory_with(directories, STRINGS(name), read) : NULL;
+}
+
+const char *toolkit_library_directory(const Toolkit *toolkit, const char *name, FileReader read) {
+    if (!toolkit->home || !(text_matches_any(name, "cuda nvidia-ml") ||
+                            text_matches_any(name, cuda_library_patterns(CUDA_LIBRARY_FILES))))
+        return NULL;
+    Strings directories = {0};
+    strings_extend(&directories, toolkit->library_directories);
+    strings_extend(&directories, extra_library_directories(toolkit->home));
+    EACH_STRING (extra, STRINGS("extras/CUPTI/lib64", "nvvm/lib64"))
+        PUSH(directories, os_path_join(toolkit->home, extra));
+    /* stubs/ comes last, because it also has stubs of libraries that are really there. */
+    EACH_STRING (directory, directories)
+        PUSH(directories, os_path_join(directory, "stubs"));
+    const char *found = directory_with(
+        directories, STRINGS(library_file_name(name, ".so"), library_file_name(name, ".a")), read);
+    return found && os_real_path(found) ? os_real_path(found) : found;
 }
 
 Strings find_missing_parts(const Toolkit *toolkit, Needs needs) {

@@ -1,7 +1,7 @@
-/* CMake finds the native archs by building a small program that lists this machine's GPUs. If the
- * build is for other GPUs, or there is none, that program is made to list the targets instead. */
-#include "../passes.h"
+#include "plan/gpu_detection.h"
+
 #include "os/system.h"
+#include "passes.h"
 
 typedef struct {
     const char *source;
@@ -12,7 +12,7 @@ typedef struct {
 static const Detector detectors[] = {
     {"CMakeCUDACompilerABI.cu", false, true},
     /* From FindCUDA's cuda_select_nvcc_arch_flags(Auto), and PyTorch's copy of it. */
-    {"detect_cuda_compute_capabilities.cu", true, false},
+    {"detect_cuda_compute_capabilities.c*", true, false},
 };
 
 /* The program ends before its main(), so this does not depend on how that asks for the GPUs. */
@@ -23,17 +23,15 @@ static const Detector detectors[] = {
     "    NvccSafeTargets() { fputs(\"%s\", stdout); exit(0); }\n"                                  \
     "} nvcc_safe_targets;\n"
 
-static const Detector *detector_of(const Job *job) {
-    for (size_t i = 0; i < COUNT_OF(detectors) && job->is_compiler_test; i++)
-        if (text_equal(os_path_name(job->inputs.items[0].arg->value), detectors[i].source))
+static const Detector *detector_of(const char *source) {
+    for (size_t i = 0; i < COUNT_OF(detectors); i++)
+        if (text_matches(os_path_name(source), detectors[i].source))
             return &detectors[i];
     return NULL;
 }
 
-static bool lists_targets(const Planner *planner, const Detector *detector) {
-    if (planner->toolchain->spec.kind == TARGETS_FALLBACK)
-        return detector->needs_some_gpu && !repair_is(planner->chooser, KEYWORD_OFF);
-    return planner->toolchain->spec.kind == TARGETS_DECLARED;
+bool detects_gpus(const char *source) {
+    return detector_of(source) != NULL;
 }
 
 static const char *target_list(const Detector *detector, Archs archs) {
@@ -45,11 +43,24 @@ static const char *target_list(const Detector *detector, Archs archs) {
     return strings_join(names, detector->is_dotted ? " " : ";");
 }
 
+const char *gpu_detection_header(const char *source, const Toolchain *toolchain,
+                                 const Settings *settings) {
+    const Detector *detector = detector_of(source);
+    if (!detector || toolchain->supports.count == 0 || toolchain->spec.kind == TARGETS_DETECTED ||
+        (toolchain->spec.kind == TARGETS_FALLBACK &&
+         (!detector->needs_some_gpu || setting_is(settings, SETTING_BUILD_REPAIR, KEYWORD_OFF))))
+        return NULL;
+    return text_format(HEADER, target_list(detector, supported_archs(toolchain->supports)));
+}
+
 bool plan_gpu_detection(Planner *planner) {
-    const Detector *detector = detector_of(planner->job);
+    const Job *job = planner->job;
     /* sccache runs the steps of a dry run later, when the header would be gone. */
-    if (!detector || !lists_targets(planner, detector) || planner->toolchain->supports.count == 0 ||
-        planner->job->dry_run)
+    const char *header = job->is_compiler_test && !job->dry_run
+                             ? gpu_detection_header(job->inputs.items[0].arg->value,
+                                                    planner->toolchain, planner->settings)
+                             : NULL;
+    if (!header)
         return true;
     const PathFacts *path_facts = planner->facts->path_facts;
     if (!path_facts)
@@ -57,9 +68,8 @@ bool plan_gpu_detection(Planner *planner) {
     if (!path_facts->scratch)
         return true;
 
-    const char *list = target_list(detector, supported_archs(planner->toolchain->supports));
     const char *path = os_path_join(path_facts->scratch, "nvcc_safe_targets.h");
-    PUSH(planner->plan.workarounds.wrapper_sources, (FileCopy){path, text_format(HEADER, list)});
+    PUSH(planner->plan.workarounds.wrapper_sources, (FileCopy){path, header});
     strings_extend(&planner->extras.added, STRINGS("-include", path));
     return true;
 }

@@ -1,4 +1,4 @@
-#include "exec/standard_layout.h"
+#include "machine/standard_layout.h"
 
 #include "base/cuda_libraries.h"
 #include "machine/libraries.h"
@@ -16,16 +16,21 @@
 #define CUDA_PROGRAMS                                                                              \
     "__nvcc_device_query bin2c compute-sanitizer crt cu++filt cuda-gdb cudafe++ cuobjdump "        \
     "fatbinary nvdisasm nvlink nvprune ptxas tileiras"
+#define CMAKE_PACKAGES "cccl cub cudax libcudacxx nvtx3 thrust"
 #define OTHER_CUDA_HEADERS "cuda* cuComplex.h nvml.h"
 
 static bool exists(const char *directory, const char *name) {
     return os_file_kind(os_path_join(directory, name)) != FILE_MISSING;
 }
 
+bool is_shared_prefix(const char *root) {
+    return exists(root, "conda-meta") || exists(root, "bin/env");
+}
+
 bool has_standard_layout(const Toolkit *toolkit) {
     const char *home = toolkit->home;
-    bool is_shared = exists(home, "conda-meta") || exists(home, "bin/env");
-    return !is_shared && text_equal(os_path_parent(toolkit->nvcc), os_path_join(home, "bin")) &&
+    return !is_shared_prefix(home) &&
+           text_equal(os_path_parent(toolkit->nvcc), os_path_join(home, "bin")) &&
            exists(home, "include/cuda_runtime.h") &&
            (exists(home, "lib64/libcudart.so") || !text_equal(os_system_name(), "linux"));
 }
@@ -74,6 +79,11 @@ static void link_libraries(const char *lib, const Toolkit *toolkit) {
     EACH_STRING (source, sources)
         if (os_real_path(source))
             link_matching(lib, os_real_path(source), patterns);
+
+    EACH_STRING (source, sources)
+        if (exists(source, "cmake") && os_make_directories(os_path_join(lib, "cmake")))
+            link_matching(os_path_join(lib, "cmake"), os_path_join(source, "cmake"),
+                          CMAKE_PACKAGES);
 
     /* A wheel has libcudart.so.13, without the name that -lcudart and CMake look for. */
     EACH_STRING (name, os_list_directory(lib))

@@ -13,3 +13,6 @@ const char *root_with_standard_layout(const Toolkit *toolkit);
 const char *exec_data_directory(const char *name);
 
 bool has_standard_layout(const Toolkit *toolkit);
+
+/* Whether it holds other software too, as a conda environment and /usr do. */
+bool is_shared_prefix(const char *root);

@@ -1,0 +1,14 @@
+/* Which directories a build belongs to. exec may be started above them, as in a home directory. */
+#pragma once
+
+#include "base/text.h"
+
+/* The build directories that a command names, as in `make -C DIR`, or else the working directory.
+ * Each is absolute. */
+Strings directories_named_by(Strings command);
+
+/* The trees in which these steps of the command have run. None is inside another. */
+Strings trees_of_build(Strings command, Strings step_directories);
+
+/* Whether `path` is `directory`, or is below it. */
+bool is_within(const char *path, const char *directory);
