@@ -43,11 +43,23 @@ libraries = [
   dependency('inih'),
   dependency('jansson'),
   dependency('liblz4'),
+  dependency('libmd'),
   dependency('libzstd'),
   dependency('minizip'),
   dependency('zlib'),
   demangler,
 ]
+# NVIDIA's archives for Windows are zip files, and it has none for macOS.
+reads_tar = host_machine.system() == 'linux'
+if reads_tar
+  libarchive = [dependency('libarchive')]
+  # pkg-config names the libraries for all of its formats, although tar.xz needs only liblzma.
+  if libarchive[0].type_name() != 'internal'
+    alone = [compiler.find_library('archive'), dependency('liblzma')]
+    libarchive = compiler.has_function('archive_read_support_format_tar', dependencies: alone) ? alone : libarchive
+  endif
+  libraries += libarchive
+endif
 if on_windows
   add_project_arguments('-D_WIN32_WINNT=0x0601', '-D_CRT_SECURE_NO_WARNINGS', language: 'c')
   # mingw's isnan() and its kin draw that warning.
@@ -80,6 +92,7 @@ endif
 embedded = custom_target(
   'embedded',
   input: [preload_library] + files(
+    'conf/archives.tsv',
     'conf/archs.tsv',
     'conf/conda_packages.tsv',
     'conf/failures.ini',

@@ -155,13 +155,18 @@ sources = files(
   'proof/run_verdict.c',
   'proof/signature.c',
   'proof/smoke.c',
+  'provision/archive_table.c',
+  'provision/download.c',
   'provision/install.c',
   'provision/install_plan.c',
+  'provision/installers.c',
   'provision/inventory.c',
   'provision/libraries.c',
-  'provision/manual_install.c',
   'provision/package_table.c',
+  'provision/refusals.c',
   'provision/store.c',
+  'provision/supply.c',
+  'provision/unpack.c',
   'report/check.c',
   'report/machine_profile.c',
   'report/output.c',
@@ -220,6 +225,8 @@ sources = files(
   'toolchain/target_spec.c',
   'toolchain/toolkit.c',
 )
+
+sources += files(reads_tar ? 'objfile/tar.c' : 'objfile/no_tar.c')
 
 if on_windows
   sources += files(

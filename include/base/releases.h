@@ -10,6 +10,9 @@ enum {
     FIRST_WHEEL_MAJOR = 13,       /* the wheels of older releases have no nvcc */
 };
 
+/* NVIDIA has no archives of an older release, so nvcc-safe cannot install one. */
+#define FIRST_PROVISIONED_RELEASE ((Version){11, 4})
+
 /* Unknown cells are zero. conf/toolkits.tsv and conf/archs.tsv explain the columns. */
 typedef struct {
     Version version;

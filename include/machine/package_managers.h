@@ -12,6 +12,7 @@ const char *find_conda(void);
 const char *package_install_command(Machine *machine, const Toolkit *toolkit, Rows libraries,
                                     bool is_static);
 
+bool is_from_conda(const Toolkit *toolkit);
 bool is_from_wheels(const Toolkit *toolkit);
 
 /* How to repair a toolkit whose parts are missing, or are from different releases. */

@@ -68,6 +68,12 @@ bool os_replace_file(const char *path, const char *bytes, size_t size);
 /* Moves a file, even across file systems. The file keeps its permissions. */
 bool os_move_file(const char *from, const char *to);
 
+/* Renames a file or directory in one step, within one file system. */
+bool os_rename(const char *from, const char *to);
+
+/* Gives a file the permissions that installed files have. Windows needs none. */
+bool os_set_installed_mode(const char *path, bool is_program);
+
 void os_remove_tree(const char *path);
 
 /* Removes the tree on any exit, including death by a signal. os_keep_at_exit() cancels that. */

@@ -39,6 +39,7 @@ typedef struct {
     const char *input;      /* a file to read as stdin, or NULL */
     const char *output;     /* a new file that takes a probe's stdout, or NULL */
     const char *directory;  /* where it starts, or NULL for our own working directory */
+    bool is_aside;          /* a CHILD_JOB's stdout goes to our stderr */
     bool shows_held_output; /* a held stream is also written through at once; not on Windows */
     int timeout_seconds;    /* 0 for none */
     const char *path;       /* if set, this file is run, and the first word is only its argv[0] */

@@ -8,14 +8,19 @@ typedef struct {
     Strings flags; /* the user's --safe-... words */
     Settings settings;
     Machine machine;
-    const char *source; /* the smoke kernel, in the temporary directory */
+    const char *source;    /* the smoke kernel, in the temporary directory */
+    const char *directory; /* the user's data directory, or NULL */
+    bool is_aside;         /* stdout belongs to a build, so everything is said on stderr */
 } Provisioner;
 
-/* Prints what is wrong with the settings or the temporary directory. Returns the status to exit
- * with, or 0. */
-int provisioner_open(Provisioner *provisioner, Build build, Strings flags);
+/* Returns an error in the settings or the temporary directory, or no text. */
+Message provisioner_open(Provisioner *provisioner, Build build, Strings flags);
 
-Inventory take_inventory(Provisioner *provisioner, const char *data_directory);
+/* Prints a line at once, because the next step may take long. */
+void provisioner_say(const Provisioner *provisioner, const char *line);
+
+/* Returns an error, or no text. */
+Message take_inventory(Provisioner *provisioner, ToolchainNeeds needs, Inventory *inventory);
 
 /* The toolkit that a build would use now, or NULL. */
 const Toolkit *current_toolkit(const Provisioner *provisioner);

@@ -1,34 +1,52 @@
-/* The packages that can be installed, from conf/conda_packages.tsv. */
+/* The packages that can be installed, from conf/conda_packages.tsv and the table of archives. */
 #pragma once
 
-#include "base/text.h"
-#include "base/version.h"
+#include "provision/archive_table.h"
 
+/* In the order of preference: the archives are for what no package manager here can supply. */
 typedef enum {
     INSTALL_WITH_CONDA,
     INSTALL_WITH_PIP,
+    INSTALL_FROM_ARCHIVES,
+    SOURCE_COUNT,
 } InstallSource;
 
-/* The source's name in the tables: "conda" or "pip". */
-const char *source_key(InstallSource source);
-/* "conda-forge" or "PyPI". */
-const char *source_label(InstallSource source);
+typedef struct {
+    const char *key;      /* its name in the tables */
+    const char *label;    /* "conda-forge" */
+    const char *programs; /* those that can install from it, the fastest first */
+} SourceNames;
 
-/* One version of the toolkit or of GCC, which gets a prefix of its own, or of the libraries. */
+extern const SourceNames source_names[SOURCE_COUNT];
+
+/* What there is for one platform. */
+typedef struct {
+    const char *platform; /* as NVIDIA names it: "linux-x86_64" */
+    Archives archives;
+} Catalog;
+
+/* One version of the toolkit or of GCC, which gets a prefix of its own, or some libraries. */
 typedef struct {
     const char *name;  /* on disk: "cuda-12.9", "gcc-14" */
     const char *label; /* "CUDA 12.9", "GCC 14" */
     Version version;   /* a bare major stands for its newest release */
-    Strings specs;
-    int megabytes;    /* about how much it downloads, or 0 if that is unknown */
-    bool is_addition; /* it goes into the prefix of the toolkit that has the same name */
     InstallSource source;
+    Strings specs;     /* for conda and pip */
+    Archives archives; /* for the other source */
+    int megabytes;     /* about how much it downloads */
+    Strings libraries; /* if there are any, they go into the prefix of the toolkit of this name */
 } Package;
 
 typedef LIST_OF(Package) Packages;
 
-/* Newest first. `part` is "CUDA", "libraries" or "GCC", and `platform` is like "linux x86_64". */
-Packages available_packages(InstallSource source, const char *part, const char *platform);
+/* Newest first. `part` is "CUDA", "GCC" or "libraries", which only lists the usual ones as specs.
+ */
+Packages available_packages(const Catalog *catalog, InstallSource source, const char *part);
 
-/* "CUDA 12.0 to 13.2", of a list that is not empty. */
-const char *packages_range(Packages packages);
+/* The usual libraries of a release that the table has no list for. */
+Strings common_library_names(void);
+
+/* NULL if the list has no such version. */
+const Package *package_of_version(Packages packages, Version version);
+
+int megabytes_of_archives(Archives archives);

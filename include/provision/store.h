@@ -6,30 +6,50 @@
 #pragma once
 
 #include "base/message.h"
+#include "os/files.h"
 #include "provision/package_table.h"
+
+/* The folder for archives that are not unpacked yet. */
+#define STORE_DOWNLOADS "downloads"
 
 /* NULL if the environment names no home. */
 const char *store_directory(void);
 
 /* An error if the directory's path rules out installing there. Otherwise it has no text. */
 Message store_path_error(const char *directory);
+Message store_write_error(const char *directory, const char *reason);
 
 const char *store_prefix(const char *directory, const char *name);
 /* Where the toolkit of this package is, or will be. */
 const char *store_toolkit_root(const char *directory, const Package *package);
-const char *store_link(const char *directory, const char *name);
-bool store_has(const char *directory, const char *name);
 Strings store_names(const char *directory);
 
 /* False if the directory cannot be created, or if other users can write to it. */
 bool store_create(const char *directory);
 
-/* Removes what a killed run or a partial removal left behind, unless another run is active. */
+/* Completes or removes what a killed run left behind, unless another run is active. */
 void store_tidy(const char *directory);
 
-/* Locks the store until this process ends, and tidies it. Call it before the two below. */
-bool store_lock(const char *directory, int wait_seconds);
+/* The store while it is locked. */
+typedef struct {
+    const char *directory;
+    OsLock *lock;
+    Strings begun;
+} Store;
 
-/* The prefix to install in. Unless it is published, it is removed when this process ends. */
-const char *store_begin(const char *directory, const char *name);
-bool store_publish(const char *directory, const char *name);
+/* Also tidies it. The result has no lock if another run keeps it. */
+Store store_lock(const char *directory, int wait_seconds);
+/* Removes whatever was begun and not published. */
+void store_unlock(Store *store);
+
+/* The prefix to install in. */
+const char *store_begin(Store *store, const char *name);
+bool store_publish(Store *store, const char *name);
+
+/* To add to a prefix, put the files in this directory, and then commit them. Until then the prefix
+ * is unchanged. If the commit is killed, the next run completes it. */
+const char *store_begin_addition(Store *store);
+bool store_commit_addition(Store *store, const char *name);
+
+/* False if some of it remains. */
+bool store_remove(Store *store, const char *name);

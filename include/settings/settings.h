@@ -41,6 +41,9 @@ typedef enum {
     SETTING_BUILD_MEMORY,
     SETTING_BUILD_RUN,
     SETTING_BUILD_LOG,
+    SETTING_DOWNLOAD_OFFLINE,
+    SETTING_DOWNLOAD_MIRROR,
+    SETTING_DOWNLOAD_TABLE,
     SETTING_COUNT,
 } SettingId;
 
@@ -51,6 +54,7 @@ typedef enum {
     TYPE_PROGRAM,
     TYPE_PATH,
     TYPE_PATH_LIST,
+    TYPE_URL,
     TYPE_ARCHS,
     TYPE_CUDA_VERSION,
     TYPE_NUMBER,
@@ -82,6 +86,7 @@ typedef struct {
     const char *keywords; /* separated by spaces */
     SettingType type;
     const char *help;
+    bool is_personal; /* a project's profile cannot set it */
 } Setting;
 
 extern const Setting setting_table[SETTING_COUNT];

@@ -38,7 +38,7 @@ test:
 
 about:
   summary: A drop-in nvcc that fits a CUDA build to the machine
-  license: MIT AND BSD-2-Clause AND BSD-3-Clause AND Zlib
+  license: MIT AND 0BSD AND BSD-2-Clause AND BSD-3-Clause AND Zlib
   license_file:
     - LICENSE
     - packaging/licenses/

@@ -3,9 +3,9 @@
 # Functions that install and unpack Debian and Ubuntu packages, for the scripts in scripts/.
 
 BUILD_PACKAGES=(gcc g++ meson ninja-build pkg-config python3 libinih-dev libjansson-dev liblz4-dev
-    libzstd-dev libminizip-dev zlib1g-dev)
-QUICK_TEST_PACKAGES=(python3-pytest python3-pytest-xdist python3-pexpect binutils ccache cmake make
-    strace time util-linux)
+    libzstd-dev libminizip-dev zlib1g-dev libarchive-dev liblzma-dev libmd-dev)
+QUICK_TEST_PACKAGES=(python3-pytest python3-pytest-xdist python3-pexpect binutils ccache cmake curl
+    make strace time util-linux)
 # redis-tools has the Redis server's program. The package redis-server adds only a link and a
 # service, which it would try to start.
 ALL_TEST_PACKAGES=("${BUILD_PACKAGES[@]}" libcmocka-dev "${QUICK_TEST_PACKAGES[@]}" automake cargo
@@ -157,7 +157,10 @@ unpack_wraps() {
     done <<END
 inih trixie libinih
 jansson bookworm jansson
+libarchive trixie libarchive
+libmd trixie libmd
 lz4 bookworm lz4
+xz trixie xz-utils
 zlib trixie zlib
 zstd bookworm libzstd
 END

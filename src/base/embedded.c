@@ -15,9 +15,13 @@ const char *embedded_text(const char *path) {
 }
 
 Rows embedded_table(const char *path) {
+    return table_read(embedded_text(path));
+}
+
+Rows table_read(const char *text) {
     Strings columns = {0};
     Rows rows = {0};
-    EACH_STRING (line, text_split(embedded_text(path), "\r\n")) {
+    EACH_STRING (line, text_split(text, "\r\n")) {
         if (text_starts_with(line, "#"))
             continue;
         Strings cells = text_split(line, "\t");

@@ -3,11 +3,12 @@
 
 #include "commands/options.h"
 #include "os/console.h"
+#include "os/search.h"
+#include "os/system.h"
 #include "proof/smoke.h"
-#include "provision/install.h"
 #include "provision/libraries.h"
-#include "provision/manual_install.h"
 #include "provision/store.h"
+#include "provision/supply.h"
 #include "report/output.h"
 #include "toolchain/rank.h"
 #include "toolchain/remedy.h"
@@ -15,103 +16,8 @@
 #include <stdio.h>
 
 static int refuse(Message error) {
-    return fail_with(EXIT_REFUSED, error.code, error.text, error.fix);
-}
-
-/* Runs the try-builds that the plan asks for, and leaves the last one in `test_build`. */
-static InstallPlan decide(const Provisioner *provisioner, Inventory *inventory,
-                          TestBuild *test_build) {
-    InstallPlan install_plan = plan_install(inventory);
-    for (; install_plan.to_try; install_plan = plan_install(inventory)) {
-        printf("Trying %s...\n", toolkit_label(install_plan.to_try));
-        (void)fflush(stdout);
-        *test_build = run_test_build(provisioner, install_plan.to_try->nvcc, NULL);
-        PUSH(inventory->try_builds, (TryBuild){install_plan.to_try->nvcc, test_build->fault});
-    }
-    return install_plan;
-}
-
-static InstallPlan decide_with_libraries(Provisioner *provisioner, Inventory *inventory,
-                                         TestBuild *test_build, bool wants_libraries) {
-    InstallPlan install_plan = decide(provisioner, inventory, test_build);
-    if (install_plan.refusal.text || !wants_libraries)
-        return install_plan;
-    return plan_libraries_install(&provisioner->machine, inventory, store_directory(),
-                                  install_plan);
-}
-
-/* conda-forge has older releases, and compilers too. So NVIDIA's wheels are used only where it has
- * nothing for the platform, or where they are enough and conda is missing or lacks the release. */
-static InstallPlan decide_with_source(Provisioner *provisioner, Inventory *inventory,
-                                      TestBuild *test_build, bool wants_libraries) {
-    bool has_no_choice =
-        available_packages(INSTALL_WITH_CONDA, "CUDA", inventory->platform).count == 0;
-    inventory->source = INSTALL_WITH_CONDA;
-    if (has_no_choice || (find_installer(INSTALL_WITH_PIP) &&
-                          (!find_installer(INSTALL_WITH_CONDA) ||
-                           decide(provisioner, inventory, test_build).refusal.text))) {
-        inventory->source = INSTALL_WITH_PIP;
-        InstallPlan plan =
-            decide_with_libraries(provisioner, inventory, test_build, wants_libraries);
-        if (has_no_choice || (!plan.refusal.text && (!plan.cuda || plan.gcc_is_optional)))
-            return plan;
-    }
-    inventory->source = INSTALL_WITH_CONDA;
-    return decide_with_libraries(provisioner, inventory, test_build, wants_libraries);
-}
-
-static void print_step(const Installation *installation, const Package *package, bool is_optional) {
-    if (!package)
-        return;
-    Command command = installer_command(installation->installer, package,
-                                        store_prefix(installation->directory, package->name));
-    printf("\n  %s%s%s\n   ", package->label,
-           package->megabytes ? text_format(", a download of about %d MB", package->megabytes) : "",
-           is_optional ? ", only if no installed compiler works with this toolkit" : "");
-    EACH_STRING (word, command.words)
-        printf(" %s", platform_traits()->quote(word));
-    printf("\n");
-}
-
-static void print_plan(const Installation *installation) {
-    const InstallPlan *install_plan = &installation->install_plan;
-    printf("To install from %s, in %s:\n", source_label(install_plan_source(install_plan)),
-           installation->directory);
-    print_step(installation, install_plan->cuda, false);
-    print_step(installation, install_plan->libraries, false);
-    print_step(installation, install_plan->gcc, install_plan->gcc_is_optional);
-    printf("\n");
-}
-
-static bool is_provisioned(const Inventory *inventory, const Package *package) {
-    return package && strings_contain(inventory->provisioned, package->name);
-}
-
-static Message why_cannot_install(const Inventory *inventory, const Installation *installation) {
-    const InstallPlan *plan = &installation->install_plan;
-    if (!installation->installer)
-        return no_installer(inventory, plan);
-    Message error = store_path_error(installation->directory);
-    const Package *package = is_provisioned(inventory, plan->cuda) ? plan->cuda : plan->gcc;
-    if (error.text || !is_provisioned(inventory, package))
-        return error;
-    /* Programs may depend on an installed package, so only the user may remove a broken one. */
-    const char *link = text_quote(store_link(installation->directory, package->name));
-    return message_error(
-        NVS_PROVISIONED_BROKEN,
-        text_format("%s was installed by an earlier provision, but no longer works",
-                    package->label),
-        text_format("to reinstall it: rm %s && nvcc-safe provision", link));
-}
-
-/* Returns NULL if the user agrees, and otherwise the reason not to install. */
-static const char *ask_consent(void) {
-    if (!os_input_is_terminal())
-        return "there is no terminal to ask for confirmation";
-    (void)fflush(stdout);
-    (void)fputs("Install? [y/N] ", stderr);
-    const char *answer = text_lower(text_trim(os_read_line()));
-    return text_equal(answer, "y") || text_equal(answer, "yes") ? NULL : "the answer was not yes";
+    message_print(error);
+    return EXIT_REFUSED;
 }
 
 static const char *choice_text(const Plan *plan, Topic topic) {
@@ -162,43 +68,114 @@ static int report(const Provisioner *provisioner, TestBuild proof, const char *h
     return messages_have_error(messages) ? EXIT_REFUSED : 0;
 }
 
-static int provision(Provisioner *provisioner, Invocation invocation) {
-    bool dry_run = option_value(invocation, "--dry-run");
-    const char *directory = store_directory();
-    if (directory && !dry_run)
-        store_tidy(directory);
-    Inventory inventory = take_inventory(provisioner, directory);
-    TestBuild proof = {0};
-    InstallPlan install_plan = decide_with_source(provisioner, &inventory, &proof,
-                                                  option_value(invocation, "--libraries") != NULL);
-    if (install_plan.refusal.text)
-        return refuse(install_plan.refusal);
-    if (proof.step && !proof.fault && !install_plan.libraries)
-        return report(provisioner, proof, "Nothing to install.");
+/* A pinned release that is installed is the current toolkit, so it is no limit. If it cannot serve,
+ * another is installed, and the report says how to switch. */
+static ToolchainNeeds needs_of_settings(const Provisioner *provisioner) {
+    const Value *pin = &provisioner->settings.values[SETTING_TOOLKIT_NVCC];
+    ToolchainNeeds needs = {.current = current_toolkit(provisioner)};
+    if (pin->is_version && !needs.current) {
+        needs.oldest = version_read(pin->text);
+        needs.newest = version_read_ceiling(pin->text);
+    }
+    return needs;
+}
 
-    printf("%s\n", install_plan.reason);
-    Installation installation = {provisioner, directory,
-                                 find_installer(install_plan_source(&install_plan)), install_plan};
-    Message error = why_cannot_install(&inventory, &installation);
-    if (error.text)
-        return refuse(error);
-    print_plan(&installation);
-    if (dry_run) {
-        printf("This is a dry run, so nothing was installed.\n");
+static int provision(Provisioner *provisioner, Invocation invocation) {
+    ToolchainNeeds needs = needs_of_settings(provisioner);
+    const char *libraries = option_value(invocation, "--libraries");
+    needs.wants_usual_libraries = libraries && !*libraries;
+    if (libraries && needs.current)
+        needs.preferred = needs.current->version;
+    EACH_STRING (
+        name, text_split(strings_join(record_all(invocation.options, "--libraries"), ","), ", ")) {
+        if (!library_named(name))
+            return fail_with(
+                EXIT_BAD_INPUT, NVS_USAGE, text_format("there is no library '%s'", name),
+                text_format("--libraries takes %s", strings_phrase(library_short_names(), "and")));
+        PUSH(needs.libraries, library_named(name));
+    }
+
+    Consent consent = option_value(invocation, "--yes") ? CONSENT_GIVEN : CONSENT_ASK;
+    Supplied supplied = supply_with(
+        provisioner, needs, option_value(invocation, "--dry-run") ? CONSENT_DRY_RUN : consent);
+    if (supplied.refusal.text)
+        return refuse(supplied.refusal);
+    if (supplied.toolkit)
+        return report(provisioner, supplied.proof,
+                      supplied.has_installed ? "Installed." : "Nothing to install.");
+    printf("This is a dry run, so nothing was installed.\n");
+    return 0;
+}
+
+static uint64_t tree_size(const char *path) {
+    MemoryMark mark = memory_mark();
+    uint64_t size = file_size(path);
+    EACH_STRING (name, os_list_directory(path))
+        size += os_is_link(os_path_join(path, name)) ? 0 : tree_size(os_path_join(path, name));
+    memory_release(mark);
+    return size;
+}
+
+static Strings removable_names(const char *directory) {
+    Strings names = store_names(directory);
+    if (directory && os_list_directory(os_path_join(directory, STORE_DOWNLOADS)).count > 0)
+        PUSH(names, STORE_DOWNLOADS);
+    return names;
+}
+
+static int list(const char *directory) {
+    if (removable_names(directory).count == 0)
+        printf("provision has installed nothing.\n");
+    EACH_STRING (name, removable_names(directory)) {
+        const char *path = text_equal(name, STORE_DOWNLOADS) ? os_path_join(directory, name)
+                                                             : store_prefix(directory, name);
+        printf("%-10s %6.0f MB  %s\n", text_printable(name), (double)tree_size(path) / 1e6,
+               text_printable(path));
+    }
+    return 0;
+}
+
+static int remove_installed(const char *directory, Strings names, bool is_dry_run) {
+    EACH_STRING (name, names)
+        if (!strings_contain(removable_names(directory), name))
+            return fail_with(EXIT_BAD_INPUT, NVS_USAGE,
+                             text_format("provision has not installed '%s'", name),
+                             "to see the names, run: nvcc-safe provision --list");
+    if (is_dry_run) {
+        printf("This is a dry run, so nothing was removed.\n");
         return 0;
     }
-    const char *why_not = option_value(invocation, "--yes") ? NULL : ask_consent();
-    if (why_not)
-        return fail_with(EXIT_REFUSED, NVS_NOT_CONFIRMED,
-                         text_format("nothing was installed: %s", why_not),
-                         "run it again with --yes");
-    if (!installation_run(&installation, &proof))
-        return EXIT_REFUSED;
-    return report(provisioner, proof, "Installed.");
+    Store store = store_lock(directory, 0);
+    EACH_STRING (name, names) {
+        if (!store.lock || !store_remove(&store, name))
+            return fail_with(EXIT_REFUSED, NVS_DATA_DIRECTORY_UNUSABLE,
+                             text_format("cannot remove %s from %s", name, directory),
+                             "check the permissions, and try again when nothing is installing "
+                             "there or using it");
+        printf("Removed %s.\n", name);
+    }
+    store_unlock(&store);
+    return 0;
+}
+
+static int run_provision(Invocation invocation) {
+    Strings unwanted = record_all(invocation.options, "--remove");
+    bool lists = option_value(invocation, "--list") != NULL;
+    if (unwanted.count > 0 || lists) {
+        int status = unwanted.count > 0
+                         ? remove_installed(store_directory(), unwanted,
+                                            option_value(invocation, "--dry-run") != NULL)
+                         : 0;
+        return status == 0 && lists ? list(store_directory()) : status;
+    }
+    Provisioner provisioner;
+    Message error = provisioner_open(&provisioner, invocation.build, invocation.setting_flags);
+    messages_print(provisioner.settings.messages);
+    if (messages_have_error(provisioner.settings.messages))
+        return EXIT_BAD_INPUT;
+    return error.text ? refuse(error) : provision(&provisioner, invocation);
 }
 
 int command_provision(Invocation invocation) {
-    Provisioner provisioner;
-    int status = provisioner_open(&provisioner, invocation.build, invocation.setting_flags);
-    return finish_output(status ? status : provision(&provisioner, invocation));
+    return finish_output(run_provision(invocation));
 }

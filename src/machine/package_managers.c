@@ -1,6 +1,7 @@
 #include "machine/package_managers.h"
 
 #include "base/releases.h"
+#include "machine/toolkits.h"
 #include "os/platform_traits.h"
 #include "os/search.h"
 #include "os/system.h"
@@ -20,6 +21,15 @@ const char *find_conda(void) {
     return NULL;
 }
 
+/* Picks the name for this release from a cell such as OLD|13.3:NEW. */
+static const char *name_in_release(const char *cell, Version version) {
+    const char *name = NULL;
+    EACH_STRING (each, text_split(cell, "|"))
+        if (version_compare(version, version_read(each)) >= 0)
+            name = name ? text_after_first(each, ":") : each;
+    return name;
+}
+
 /* The packages in one column, or NULL if some library has none. */
 static const char *packages_in(Rows libraries, const char *column, Version version,
                                const char *separator) {
@@ -27,10 +37,10 @@ static const char *packages_in(Rows libraries, const char *column, Version versi
                       {"{}", text_format("%d-%d", version.major, version.minor)}};
     Strings names = {0};
     EACH (const Row, library, libraries) {
-        if (!row_cell(library, column))
+        const char *name = name_in_release(row_cell(library, column), version);
+        if (!name)
             return NULL;
-        strings_add_new(
-            &names, renames_apply((Renames){parts, COUNT_OF(parts), 0}, row_cell(library, column)));
+        strings_add_new(&names, renames_apply((Renames){parts, COUNT_OF(parts), 0}, name));
     }
     return strings_join(names, separator);
 }
@@ -76,13 +86,21 @@ static const char *pip_command(const Toolkit *toolkit, const char *extras) {
 
 static const char *wheels_command(const Toolkit *toolkit, Rows libraries) {
     const char *extras = packages_in(libraries, "pip", toolkit->version, ",");
-    if (extras && is_in_site_packages(toolkit))
-        return pip_command(toolkit, extras);
-    bool is_provisioned = text_matches(os_path_name(wheels_directory(toolkit)), "cuda-#*");
-    return extras && is_provisioned
-               ? text_format("run: nvcc-safe provision --libraries --safe-toolkit-nvcc=%s",
-                             version_text(toolkit->version))
-               : NULL;
+    return extras && is_in_site_packages(toolkit) ? pip_command(toolkit, extras) : NULL;
+}
+
+static const char *provision_command(const Toolkit *toolkit, Rows libraries) {
+    const char *prefix = is_from_wheels(toolkit) ? wheels_directory(toolkit) : toolkit->home;
+    const char *names = packages_in(libraries, "pip", toolkit->version, ",");
+    if (!names || !text_equal(os_path_name(os_path_parent(prefix)), "store") ||
+        !text_matches(os_path_name(prefix), "cuda-#*"))
+        return NULL;
+    return text_format("run: nvcc-safe provision --libraries=%s --safe-toolkit-nvcc=%s", names,
+                       version_text(toolkit->version));
+}
+
+bool is_from_conda(const Toolkit *toolkit) {
+    return os_file_kind(os_path_join(toolkit->home, "conda-meta")) == FILE_DIRECTORY;
 }
 
 const char *advise_reinstall(const Toolkit *toolkit) {
@@ -120,9 +138,14 @@ static const char *system_command(Machine *machine, const Toolkit *toolkit, Rows
 
 const char *package_install_command(Machine *machine, const Toolkit *toolkit, Rows libraries,
                                     bool is_static) {
-    if (is_from_wheels(toolkit))
-        return is_static ? NULL : wheels_command(toolkit, libraries);
-    if (os_file_kind(os_path_join(toolkit->home, "conda-meta")) == FILE_DIRECTORY)
+    toolkit = toolkit_behind_links(machine, toolkit);
+    if (is_from_conda(toolkit))
         return conda_command(toolkit, libraries, is_static);
-    return system_command(machine, toolkit, libraries);
+    if (is_from_wheels(toolkit) && is_static)
+        return NULL;
+    const char *command = provision_command(toolkit, libraries);
+    if (command)
+        return command;
+    return is_from_wheels(toolkit) ? wheels_command(toolkit, libraries)
+                                   : system_command(machine, toolkit, libraries);
 }

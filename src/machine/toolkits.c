@@ -153,6 +153,15 @@ const Toolkit *find_owning_toolkit(Machine *machine, Strings directories) {
     return NULL;
 }
 
+const Toolkit *toolkit_behind_links(Machine *machine, const Toolkit *toolkit) {
+    const char *nvcc = os_is_link(toolkit->nvcc) ? os_real_path(toolkit->nvcc) : NULL;
+    Toolkit *real = NEW(Toolkit);
+    return nvcc && text_matches(toolkit->nvcc, "*/exec/cuda-*/bin/nvcc") &&
+                   toolkit_describe(machine, nvcc, toolkit->found_by, real)
+               ? real
+               : toolkit;
+}
+
 static void add_places(Machine *machine, Toolkits *toolkits, Strings places, const char *found_by) {
     EACH_STRING (place, places) {
         Toolkit toolkit;
@@ -208,8 +217,11 @@ Toolkits find_toolkits(Machine *machine) {
                "a usual place");
     /* What provision has installed counts once it is published beside store/. */
     EACH_STRING (data, search_expand(os_standard_paths(PATHS_DATA)))
-        EACH_STRING (published, search_under(data, "cuda-*"))
-            add_wheels(machine, &toolkits,
-                       STRINGS(os_path_join(os_path_join(data, "store"), os_path_name(published))));
+        EACH_STRING (published, search_under(data, "cuda-*")) {
+            Strings prefix =
+                STRINGS(os_path_join(os_path_join(data, "store"), os_path_name(published)));
+            add_places(machine, &toolkits, prefix, "a usual place");
+            add_wheels(machine, &toolkits, prefix);
+        }
     return toolkits;
 }

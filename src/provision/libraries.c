@@ -1,59 +1,124 @@
 #include "provision/libraries.h"
 
-#include "machine/package_managers.h"
-#include "machine/toolkit_files.h"
-#include "provision/store.h"
-#include "toolchain/rank.h"
+#include "base/embedded.h"
+#include "machine/libraries.h"
+#include "os/search.h"
+#include "os/system.h"
 
-static Rows libraries_lacking(const Toolkit *toolkit, const Package *package) {
-    Rows lacking = {0};
-    Rows rows = embedded_table("conf/libraries.tsv");
+#define TABLE "conf/libraries.tsv"
+
+/* conda keeps cuDNN's headers apart from the toolkit's. Debian's nvcc names no directory, since its
+ * headers are the system's. */
+static Strings header_directories(const Toolkit *toolkit) {
+    const char *own = toolkit->include_directory;
+    if (!own)
+        own = os_path_join(os_path_parent(os_path_parent(toolkit->nvcc)), "include");
+    return STRINGS(own, os_path_join(own, "cccl"), os_path_join(toolkit->home, "include"),
+                   os_path_join(toolkit->home, "extras/CUPTI/include"));
+}
+
+/* The driver's stub has no header of its own. Windows has it wherever it has the runtime. */
+static bool lacks_stub(const Toolkit *toolkit) {
+    Strings directories = extra_library_directories(toolkit->home);
+    EACH_STRING (directory, toolkit->library_directories)
+        PUSH(directories, directory);
+    return !toolkit->uses_msvc &&
+           !first_file(directories, STRINGS("stubs/libcuda.so", "libcuda.so"));
+}
+
+Strings libraries_in(const Toolkit *toolkit) {
+    Strings present = {0};
+    Rows rows = embedded_table(TABLE);
     EACH (const Row, row, rows)
-        if (strings_contain(package->specs, row_cell(row, source_key(package->source))) &&
-            !toolkit_has_header(toolkit, row_cell(row, "marker"), os_read_file))
-            PUSH(lacking, *row);
+        if (first_file(header_directories(toolkit), STRINGS(row_cell(row, "marker"))) &&
+            !(text_equal(row_cell(row, "libraries"), "-lcuda") && lacks_stub(toolkit)))
+            PUSH(present, row_cell(row, "library"));
+    return present;
+}
+
+static const char *short_name(const Row *row) {
+    return row_cell(row, "pip") ? row_cell(row, "pip") : text_lower(row_cell(row, "library"));
+}
+
+const char *library_named(const char *name) {
+    Rows rows = embedded_table(TABLE);
+    EACH (const Row, row, rows)
+        if (text_equal(short_name(row), text_lower(name)))
+            return row_cell(row, "library");
+    return NULL;
+}
+
+Strings library_short_names(void) {
+    Strings names = {0};
+    Rows rows = embedded_table(TABLE);
+    EACH (const Row, row, rows)
+        if (row_cell(row, "headers"))
+            PUSH(names, short_name(row));
+    return names;
+}
+
+Strings usual_libraries(const Catalog *catalog, InstallSource source, Version version) {
+    const Package *usual =
+        package_of_version(available_packages(catalog, source, "libraries"), version);
+    Strings names = {0};
+    EACH_STRING (name, usual ? usual->specs : common_library_names())
+        PUSH(names, library_named(name));
+    return names;
+}
+
+Strings libraries_lacking(Strings wanted, Strings present) {
+    Strings lacking = {0};
+    EACH_STRING (name, wanted)
+        if (!strings_contain(present, name))
+            strings_add_new(&lacking, name);
     return lacking;
 }
 
-/* A toolkit that provision did not install belongs to another package manager. */
-static Message not_provisioned(Machine *machine, const Toolkit *toolkit, Rows lacking) {
-    Strings names = {0};
-    EACH (const Row, row, lacking)
-        PUSH(names, row_cell(row, "library"));
-    const char *command = package_install_command(machine, toolkit, lacking, false);
-    return message_error(NVS_MISSING_PACKAGE,
-                         text_format("%s lacks %s, and provision changes only a toolkit that it "
-                                     "installed itself",
-                                     toolkit_label(toolkit), strings_phrase(names, "and")),
-                         command ? command : "add them with the installer that it came from");
+/* False if the package's source does not have the library. */
+static bool add_library(const Catalog *catalog, const Package *toolkit, const char *name,
+                        Package *package) {
+    Row row;
+    const char *spec =
+        embedded_row(TABLE, name, &row) ? row_cell(&row, source_names[package->source].key) : NULL;
+    if (spec && strings_contain(toolkit->specs, spec))
+        return true;
+    if (!spec || !package_of_version(available_packages(catalog, package->source, "libraries"),
+                                     package->version))
+        return false;
+    if (package->source == INSTALL_FROM_ARCHIVES) {
+        Archives archives = archives_named(catalog->archives, package->version, spec);
+        if (archives.count == 0)
+            return false;
+        PUSH(package->archives, archives.items[0]);
+        package->megabytes = megabytes_of_archives(package->archives);
+    } else {
+        PUSH(package->specs, spec);
+        package->megabytes += text_number(row_cell(&row, "megabytes"));
+    }
+    PUSH(package->libraries, name);
+    return true;
 }
 
-InstallPlan plan_libraries_install(Machine *machine, const Inventory *inventory,
-                                   const char *directory, InstallPlan install_plan) {
-    const Toolkit *toolkit = install_plan.toolkit;
-    InstallSource own = is_from_wheels(toolkit) ? INSTALL_WITH_PIP : INSTALL_WITH_CONDA;
-    Packages packages = available_packages(install_plan.cuda ? inventory->source : own, "libraries",
-                                           inventory->platform);
-    const Package *libraries = NULL;
-    EACH (const Package, package, packages)
-        if (version_compare(package->version, toolkit->version) == 0)
-            libraries = package;
-    if (!libraries)
-        return (InstallPlan){.refusal = message_error(
-                                 NVS_NO_PACKAGE,
-                                 text_format("the libraries of CUDA %s cannot be provisioned on %s",
-                                             version_text(toolkit->version), inventory->platform),
-                                 "install them from NVIDIA, or ask for another release with "
-                                 "--safe-toolkit-nvcc=VERSION")};
-    if (!install_plan.cuda) {
-        Rows lacking = libraries_lacking(toolkit, libraries);
-        if (lacking.count == 0)
-            return install_plan;
-        if (!directory || !os_same_file(toolkit->home, store_toolkit_root(directory, libraries)))
-            return (InstallPlan){.refusal = not_provisioned(machine, toolkit, lacking)};
+const Package *libraries_package(const Catalog *catalog, const Package *toolkit, Strings wanted,
+                                 Strings present) {
+    Package *package = NEW(Package);
+    *package = (Package){toolkit->name, .version = toolkit->version, .source = toolkit->source};
+    Strings lacking = libraries_lacking(wanted, present);
+    Strings needed = {0};
+    EACH_STRING (name, lacking) {
+        Row row;
+        if (!add_library(catalog, toolkit, name, package))
+            return NULL;
+        if (embedded_row(TABLE, name, &row))
+            strings_extend(&needed, text_split(row_cell(&row, "needs"), " "));
     }
-    install_plan.libraries = libraries;
-    if (!install_plan.reason)
-        install_plan.reason = text_format("%s lacks some libraries", toolkit_label(toolkit));
-    return install_plan;
+    /* pip cannot see what the toolkit has. It would take a library that is not named here from a
+     * later CUDA. */
+    if (package->source != INSTALL_WITH_PIP)
+        needed = libraries_lacking(needed, present);
+    EACH_STRING (name, libraries_lacking(needed, lacking))
+        (void)add_library(catalog, toolkit, name, package);
+    package->label =
+        text_format("%s for %s", strings_phrase(package->libraries, "and"), toolkit->label);
+    return package;
 }

@@ -142,17 +142,39 @@ static void apply_flag(Settings *settings, const char *flag, const char *directo
         settings_assign(settings, setting, (Written){value, name, directory});
 }
 
+/* Whoever wrote a project must not choose where a toolkit comes from, or what its hash is. */
+static void restore_personal(Settings *settings, const Settings *own) {
+    for (size_t id = 0; id < SETTING_COUNT; id++) {
+        const Setting *setting = &setting_table[id];
+        Value value = settings->values[id];
+        if (!setting->is_personal)
+            continue;
+        settings->values[id] = own->values[id];
+        if (!text_equal(value.text, own->values[id].text) &&
+            !text_equal(value.text, setting->initial))
+            PUSH(settings->messages,
+                 message_once(message_warning(
+                     NVS_NOT_FOR_PROJECTS,
+                     text_format("%s: ignoring %s, which a project's profile cannot set",
+                                 value.origin, setting->name),
+                     text_format("if you want it, set it in your own profile or in %s",
+                                 setting_variable(setting)))));
+    }
+}
+
 Settings settings_load(Build build, Strings flags) {
     Settings settings = settings_initial();
     settings.build = build;
     const char *directory = os_working_directory();
     read_first_profile(&settings, PATHS_SYSTEM_PROFILE);
     read_first_profile(&settings, PATHS_USER_PROFILE);
+    const Settings own = settings;
     const char *chosen = chosen_profile(flags);
     if (chosen)
         read_chosen_profile(&settings, chosen, directory);
     else
         read_project_profile(&settings, directory);
+    restore_personal(&settings, &own);
 
     EACH_STRING (entry, os_environment())
         if (text_starts_with(entry, "NVCC_SAFE_"))

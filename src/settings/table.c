@@ -88,6 +88,18 @@ const Setting setting_table[SETTING_COUNT] = {
     [SETTING_BUILD_LOG] = {"build.log", "", "", TYPE_PATH,
                            "A file to which each call adds its arguments, runs, retries and "
                            "messages, for a bug report."},
+    [SETTING_DOWNLOAD_OFFLINE] =
+        {"download.offline", "off", "off on", TYPE_KEYWORD,
+         "Whether to forbid every download of a toolkit, library or compiler, even with --yes.",
+         .is_personal = true},
+    [SETTING_DOWNLOAD_MIRROR] = {"download.mirror", "", "", TYPE_URL,
+                                 "A copy of NVIDIA's redistributable archives, to download them "
+                                 "from. conda and pip have settings of their own.",
+                                 .is_personal = true},
+    [SETTING_DOWNLOAD_TABLE] = {"download.table", "", "", TYPE_PATH,
+                                "A file that replaces the built-in list of those archives and "
+                                "their hashes, for a mirror whose archives differ from NVIDIA's.",
+                                .is_personal = true},
 };
 
 static const char *const type_phrases[] = {
@@ -96,6 +108,7 @@ static const char *const type_phrases[] = {
     [TYPE_PROGRAM] = "a program's name or path",
     [TYPE_PATH] = "a path",
     [TYPE_PATH_LIST] = "a list of paths, separated as in PATH",
+    [TYPE_URL] = "an https://, http:// or file:// address",
     [TYPE_ARCHS] = "a list such as 8.6, sm_90a, RTX 5090",
     [TYPE_CUDA_VERSION] = "a CUDA version such as 12.4",
     [TYPE_NUMBER] = "a positive whole number",

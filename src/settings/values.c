@@ -1,6 +1,7 @@
 /* Checks a written value against its setting's type. */
 #include "base/gpu_names.h"
 #include "base/releases.h"
+#include "base/secrets.h"
 #include "os/system.h"
 #include "settings/paths.h"
 #include "settings/settings.h"
@@ -294,6 +295,10 @@ static Fault read_value(Value *value, SettingType type, Strings keywords, const 
         return read_path(value, type, keywords, directory);
     case TYPE_PATH_LIST:
         return read_path_list(value, directory);
+    case TYPE_URL:
+        return text_matches_any(value->text, "https://* http://* file://*")
+                   ? no_fault
+                   : (Fault){without_secrets(STRINGS(value->text)).items[0], .suggestion = NULL};
     case TYPE_ARCHS:
         return read_archs(value, keywords);
     case TYPE_CUDA_VERSION:

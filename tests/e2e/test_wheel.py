@@ -94,7 +94,8 @@ def test_it_has_the_notice_of_each_wrap(wheel: Path) -> None:
     assert "Copyright" in notices["minizip"] and "zlib" in wraps
     for name, wrap in wraps.items():
         (directory,) = re.findall(r"(?m)^directory = (.*)", wrap)
-        originals = (subprojects / directory).rglob("LICENSE*")
+        source = subprojects / directory
+        originals = [*source.rglob("LICENSE*"), *source.glob("COPYING*")]
         assert notices[name] in [original.read_text() for original in originals], name
 
 

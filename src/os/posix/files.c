@@ -235,6 +235,14 @@ static bool copy_file(int from, const char *path) {
     return false;
 }
 
+bool os_rename(const char *from, const char *to) {
+    return rename(from, to) == 0;
+}
+
+bool os_set_installed_mode(const char *path, bool is_program) {
+    return chmod(path, is_program ? 0755 : 0644) == 0;
+}
+
 bool os_move_file(const char *from, const char *to) {
     if (rename(from, to) == 0)
         return true;

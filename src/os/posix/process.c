@@ -114,6 +114,7 @@ static void exec_child(const Child *child, char **words, char **environment, con
     const char *output = child->command.output;
     int sink = output ? open(output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)
                       : child->output.write_end;
+    sink = child->command.is_aside ? STDERR_FILENO : sink;
     const char *directory = child->command.directory;
     if ((!directory || chdir(directory) == 0) && (!input || source >= 0) &&
         (!output || sink >= 0) && redirect(source, STDIN_FILENO) && redirect(sink, STDOUT_FILENO) &&

@@ -212,7 +212,12 @@ bool os_append_file(const char *path, const char *text) {
     return written;
 }
 
-static bool move_over(const char *from, const char *to) {
+bool os_set_installed_mode(const char *path, bool is_program) {
+    (void)path, (void)is_program;
+    return true;
+}
+
+bool os_rename(const char *from, const char *to) {
     for (int tries = 1; !MoveFileExW(wide_path(from), wide_path(to), MOVEFILE_REPLACE_EXISTING);
          tries++) {
         DWORD reason = GetLastError();
@@ -229,7 +234,7 @@ static const char *temp_path_for(const char *path) {
 }
 
 static bool commit_temp_file(const char *path, bool is_written) {
-    if (is_written && move_over(temp_path_for(path), path))
+    if (is_written && os_rename(temp_path_for(path), path))
         return true;
     DWORD reason = GetLastError();
     (void)DeleteFileW(wide_path(temp_path_for(path)));

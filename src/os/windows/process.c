@@ -70,7 +70,8 @@ static bool open_streams(Child *child, Outcome *outcome) {
     if (input && !streams->hStdInput)
         return false;
     if (kind == CHILD_JOB || kind == CHILD_PROGRAM) {
-        streams->hStdOutput = inheritable_copy(GetStdHandle(STD_OUTPUT_HANDLE));
+        streams->hStdOutput = inheritable_copy(
+            GetStdHandle(child->command.is_aside ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE));
         streams->hStdError = stdout_is_stderr() ? streams->hStdOutput
                                                 : inheritable_copy(GetStdHandle(STD_ERROR_HANDLE));
         return true;
