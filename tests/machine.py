@@ -133,6 +133,17 @@ class Machine:
         self.set(toolkit_nvcc=self.nvcc, gpu_targets=targets, gpu_driver="13.2")
         return root
 
+    def standard_toolkit(self, version):
+        """A real toolkit under a root of its own, in the layout of NVIDIA's installer."""
+        home, root = lab.nvcc(version).parents[1], self.root / f"local/cuda-{version}"
+        target = next(home.glob("targets/*"))
+        (root / "bin").mkdir(parents=True)
+        for name, real in (("include", "include"), ("lib64", "lib")):
+            (root / name).symlink_to(target / real)
+        for name in ("nvcc", "ptxas"):
+            (root / "bin" / name).symlink_to(home / "bin" / name)
+        return root
+
     def host_wording(self, host):
         """Makes the host compiler's errors those of "gcc", of "clang", or of GCC in a language."""
         if host == "clang":
@@ -313,9 +324,15 @@ def wait_until(condition):
 
 def message(done, severity, code):
     """Returns nvcc-safe's only message with this code, together with its fix."""
-    found = re.findall(rf"^nvcc-safe: {severity} {code}: .*\n  fix: .*$", done.stderr, re.M)
+    stderr = done.stderr.replace("run:\n    ", "run: ")
+    found = re.findall(rf"^nvcc-safe: {severity} {code}: .*\n  fix: .*$", stderr, re.M)
     assert len(found) == 1, f"wanted one {severity} {code} in:\n{done.stderr}"
     return found[0]
+
+
+def cure(done):
+    """The last command that nvcc-safe has printed on a line of its own."""
+    return re.findall(r"run:\n    (.*)", done.stderr)[-1]
 
 
 def codes(done):
@@ -329,4 +346,4 @@ def reported(done, section):
 
 def without_our_messages(stderr):
     """Returns stderr without nvcc-safe's messages."""
-    return re.sub(r"(?m)^nvcc-safe: .*\n  fix: .*\n", "", stderr)
+    return re.sub(r"(?m)^nvcc-safe: .*\n  fix: .*\n(    .*\n)*", "", stderr)

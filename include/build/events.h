@@ -25,6 +25,7 @@ void event_run(const Settings *settings, Outcome outcome, int64_t ms_for_other_g
 void event_retry(const Settings *settings, const char *name, Strings values);
 /* The first error of a step that has failed for no known cause. */
 void event_error(const Settings *settings, const char *line);
+void event_linked(const Settings *settings, Strings paths);
 /* A build system's test that fails, or an output that fails its check, is not `has_failed`. */
 void event_end(const Settings *settings, const char *tool, int status, bool has_failed);
 
@@ -52,7 +53,8 @@ typedef struct {
     Strings directories;                             /* in which steps have started */
     const char *first_error, *first_error_directory; /* or NULL */
     Usage usage;
-    bool has_compiled;               /* some call had a CUDA source */
+    const char *first_nvcc;          /* NULL if no call had a CUDA source */
+    Strings linked_files;            /* only under --fix */
     LIST_OF(LoggedMessage) messages; /* each once, in the order of their first appearance */
 } ExecLog;
 

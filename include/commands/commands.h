@@ -9,6 +9,7 @@ int command_env(Invocation invocation);
 int command_exec(Invocation invocation);
 int command_explain(Invocation invocation);
 int command_fingerprint(Invocation invocation);
+int command_fixes(Invocation invocation);
 int command_help(Invocation invocation);
 int command_init(Invocation invocation);
 int command_provision(Invocation invocation);

@@ -10,12 +10,14 @@ typedef struct {
     Strings options; /* the setting flags that the user typed */
     Strings fixes;   /* those that --fix has chosen, now or earlier; they come after the user's */
     Strings cmake_options; /* likewise */
+    bool is_fixing;
 } BuildRequest;
 
 typedef struct {
     const Setup *setup;
     Outcome outcome;
     const char *root; /* of the toolkit that was put on PATH, or NULL */
+    bool is_interactive;
     Summary summary;
 } BuildRun;
 

@@ -18,6 +18,8 @@ typedef struct {
 Remedies summary_remedies(const Summary *summary);
 
 void summary_print(const Summary *summary);
+/* For a run that is not the last, only what has a remedy. */
+void summary_print_causes(const Summary *summary);
 
 /* Adds the same to a JSON object. */
 void summary_add_json(json_t *document, const Summary *summary);

@@ -7,8 +7,11 @@
  * Each is absolute. */
 Strings directories_named_by(Strings command);
 
-/* The trees in which these steps of the command have run. None is inside another. */
+/* The trees in which these steps of the command have run. */
 Strings trees_of_build(Strings command, Strings step_directories);
 
 /* Whether `path` is `directory`, or is below it. */
 bool is_within(const char *path, const char *directory);
+
+/* Whether it has a build file, and is not the home directory. */
+bool is_project(const char *directory);

@@ -32,6 +32,7 @@ const char *os_real_path(const char *path);
 /* Returns the sorted names in a directory, or an empty list if it cannot be read. */
 Strings os_list_directory(const char *path);
 bool os_can_list_directory(const char *path);
+bool os_can_write_directory(const char *path);
 
 /* A regular file open for reading. Opening anything else fails, and never blocks. */
 typedef struct OsFile OsFile;
@@ -70,6 +71,12 @@ bool os_move_file(const char *from, const char *to);
 
 /* Renames a file or directory in one step, within one file system. */
 bool os_rename(const char *from, const char *to);
+
+/* Copies a file to a path that does not exist, with its permissions. */
+bool os_copy_file(const char *from, const char *to);
+
+/* Dates a file back to 1980, the earliest year that a zip file can hold. */
+bool os_backdate(const char *path);
 
 /* Gives a file the permissions that installed files have. Windows needs none. */
 bool os_set_installed_mode(const char *path, bool is_program);

@@ -18,7 +18,8 @@ typedef struct {
     /* exec's options and command, quoted for the user's shell. NULL if they cannot be shown. */
     const char *arguments;
     Strings cmake_options; /* NAME=VALUE, which --fix gives to each configure step */
-    const char *nvcc;      /* the one that the build called for this step, or NULL */
+    bool is_fixing;
+    const char *nvcc; /* the one that the build called for this step, or NULL */
 } Build;
 
 /* Call once, first. Under exec, it restores the saved variables that are missing, and takes this

@@ -14,7 +14,7 @@ OtherToolkit choose_other_toolkit(VersionRange range, const Toolkits *installed,
                                   const TargetSpec *spec, const Python *python);
 
 /* "CUDA 12.9 or older". The range must have a limit. */
-const char *range_phrase(VersionRange range);
+const char *releases_phrase(VersionRange range);
 
 /* How to make later builds use an installed toolkit. It is a phrase for the end of a fix. */
 const char *advise_switch(const Settings *settings, const Toolkit *toolkit);

@@ -32,6 +32,7 @@ typedef enum {
     EVENT_MESSAGE, /* code, severity, 1 for a cause or 2 for a test's, text, fix, remedy, commands
                     */
     EVENT_ERROR,   /* the step's directory, and the line */
+    EVENT_LINKED,  /* the objects and archives that a link takes */
     EVENT_END,     /* the tool, the status, and FAILED or "-" */
     EVENT_COUNT,
 } EventKind;
@@ -40,9 +41,9 @@ static const struct {
     const char *name;
     size_t least_fields;
 } event_kinds[EVENT_COUNT] = {
-    [EVENT_START] = {"start", 2}, [EVENT_WAIT] = {"wait", 1},       [EVENT_RUN] = {"run", 4},
-    [EVENT_RETRY] = {"retry", 1}, [EVENT_MESSAGE] = {"message", 6}, [EVENT_ERROR] = {"error", 2},
-    [EVENT_END] = {"end", 3},
+    [EVENT_START] = {"start", 2},   [EVENT_WAIT] = {"wait", 1},       [EVENT_RUN] = {"run", 4},
+    [EVENT_RETRY] = {"retry", 1},   [EVENT_MESSAGE] = {"message", 6}, [EVENT_ERROR] = {"error", 2},
+    [EVENT_LINKED] = {"linked", 1}, [EVENT_END] = {"end", 3},
 };
 
 static const char *users_log(const Settings *settings) {
@@ -109,6 +110,11 @@ void event_error(const Settings *settings, const char *line) {
     if (line && settings->build.directory)
         (void)log_event(settings, EVENT_ERROR, STRINGS(directory_field(), text_printable(line)),
                         (Strings){0});
+}
+
+void event_linked(const Settings *settings, Strings paths) {
+    if (paths.count > 0)
+        (void)log_event(settings, EVENT_LINKED, paths, (Strings){0});
 }
 
 void event_end(const Settings *settings, const char *tool, int status, bool has_failed) {
@@ -194,6 +200,8 @@ static void add_event(ExecLog *log, EventKind kind, Strings fields) {
         log->first_error_directory = fields.items[0];
         log->first_error = fields.items[1];
     }
+    if (kind == EVENT_LINKED)
+        strings_extend(&log->linked_files, fields);
     if (kind == EVENT_WAIT)
         log->usage.waited_ms += text_number(fields.items[0]);
     if (kind == EVENT_RUN) {
@@ -205,7 +213,7 @@ static void add_event(ExecLog *log, EventKind kind, Strings fields) {
 }
 
 ExecLog exec_log_read(const char *directory) {
-    ExecLog log = {.has_compiled = first_nvcc((Build){.directory = directory}) != NULL};
+    ExecLog log = {.first_nvcc = first_nvcc((Build){.directory = directory})};
     EACH_STRING (line, text_split(log_text(directory), "\r\n")) {
         Strings words = text_split(line, "\t");
         for (EventKind kind = 0; kind < EVENT_COUNT; kind++)

@@ -2,7 +2,7 @@
 #include "base/secrets.h"
 #include "commands/commands.h"
 #include "commands/options.h"
-#include "exec/run.h"
+#include "exec/fix.h"
 #include "os/console.h"
 #include "report/output.h"
 
@@ -31,6 +31,19 @@ static const char *report_text(Strings command, const BuildRun *run) {
     return json_text(document);
 }
 
+static BuildRun run_once(const BuildRequest *request) {
+    const Setup *setup = choose_build_toolkit(request);
+    if (stops_build(setup)) {
+        messages_print(setup->messages);
+        return (BuildRun){.outcome = {END_EXITED, .code = setup_refusal(setup)}};
+    }
+    BuildRun run = run_build(request, setup);
+    /* A build has one summary, so an inner exec leaves it to the outer. */
+    if (!build_has_summary(request->outer))
+        summary_print(&run.summary);
+    return run;
+}
+
 int command_exec(Invocation invocation) {
     BuildRequest request = {invocation.build, invocation.operands,
                             .options = invocation.setting_flags};
@@ -40,18 +53,18 @@ int command_exec(Invocation invocation) {
     if (option_value(invocation, "--only-my-gpu"))
         PUSH(request.options, "--safe-gpu-only=on");
 
-    const Setup *setup = choose_build_toolkit(&request);
-    if (stops_build(setup)) {
-        messages_print(setup->messages);
-        return setup_refusal(setup);
-    }
+    bool is_confirmed = option_value(invocation, "--yes") != NULL;
+    /* An outer exec has the whole build, so only that one can run it again. */
+    bool may_fix = option_value(invocation, "--fix") && !build_has_summary(invocation.build);
+    if (is_confirmed && !option_value(invocation, "--fix"))
+        return usage_error("exec", "--yes needs --fix");
     /* A bad path should not come to light only after an hour of building. */
     if (report && !write_report(report, ""))
         return EXIT_BAD_INPUT;
-    BuildRun run = run_build(&request, setup);
-    /* A build has one summary, so an inner exec leaves it to the outer. */
-    if (!build_has_summary(invocation.build))
-        summary_print(&run.summary);
+
+    FixedTrees remembered = resume_fixed_trees(&request);
+    BuildRun run =
+        may_fix ? run_with_fixes(&request, remembered, is_confirmed) : run_once(&request);
     if (report && !write_report(report, report_text(request.command, &run)) &&
         outcome_ok(run.outcome))
         run.outcome.code = EXIT_REFUSED;

@@ -245,6 +245,7 @@ ExecEnvironment exec_environment(const Setup *setup, const BuildRequest *request
         .is_interactive = is_interactive,
         .arguments = environment.arguments,
         .cmake_options = request->cmake_options,
+        .is_fixing = request->is_fixing,
     };
     if (environment.directory)
         widen_redirection(state, setup);

@@ -60,7 +60,7 @@ void add_pytorch_variables(Variables *variables, const Setup *setup) {
 /* Any command may turn out to build an extension. If PyTorch gives up, it has asked nvcc for its
  * version, and has compiled nothing. */
 Messages pytorch_warnings(const Setup *setup, const ExecLog *log, bool has_failed) {
-    bool has_given_up = has_failed && log->calls > 0 && !log->has_compiled;
+    bool has_given_up = has_failed && log->calls > 0 && !log->first_nvcc;
     const Python *python = setup->machine->facts.python;
     if (!python && has_given_up)
         python = find_active_python();

@@ -140,7 +140,7 @@ BuildRun run_build(const BuildRequest *request, const Setup *setup) {
     StatusLine *status =
         has_summary && !is_interactive ? status_line_start(environment.directory) : NULL;
     BuildRun run = {setup, run_command(request->command, environment.variables, status),
-                    .root = environment.root};
+                    .root = environment.root, .is_interactive = is_interactive};
     status_line_end(status);
     event_end(&setup->settings, TOOL_EXEC, run.outcome.code, !outcome_ok(run.outcome));
 
@@ -157,7 +157,7 @@ BuildRun run_build(const BuildRequest *request, const Setup *setup) {
     settings->build.arguments = environment.arguments;
     Machine machine = *setup->machine;
     machine.settings = settings;
-    if (!os_interrupted())
+    if (!os_interrupted() && !request->is_fixing)
         summary->cure = advise_cure(&machine, &remedies);
     return run;
 }

@@ -74,16 +74,31 @@ Messages usage_notes(Usage usage, int64_t build_cpu_ms) {
     return notes;
 }
 
+static bool calls_for_remedy(const Summary *summary, const LoggedMessage *logged) {
+    Section section = section_of(summary, logged);
+    RemedyKind kind = logged->message.remedy.kind;
+    return kind != REMEDY_NONE &&
+           (section == SECTION_CAUSES ||
+            (section == SECTION_OUTPUTS && logged->message.severity == SEVERITY_ERROR) ||
+            (section != SECTION_NONE && kind == REMEDY_CONFIGURE));
+}
+
 Remedies summary_remedies(const Summary *summary) {
     Remedies remedies = {0};
-    EACH (const LoggedMessage, logged, summary->log.messages) {
-        Section section = section_of(summary, logged);
-        bool is_fault = logged->message.severity == SEVERITY_ERROR && section == SECTION_OUTPUTS;
-        if (section == SECTION_CAUSES || is_fault ||
-            (section != SECTION_NONE && logged->message.remedy.kind == REMEDY_CONFIGURE))
+    EACH (const LoggedMessage, logged, summary->log.messages)
+        if (calls_for_remedy(summary, logged))
             remedies_add(&remedies, logged->message.remedy);
-    }
     return remedies;
+}
+
+void summary_print_causes(const Summary *summary) {
+    Remedies shown = {0};
+    EACH (const LoggedMessage, logged, summary->log.messages)
+        if (calls_for_remedy(summary, logged) && !remedies_have(&shown, logged->message.remedy)) {
+            os_write_errors(
+                text_format("nvcc-safe: The build failed: %s.\n", logged->message.text));
+            remedies_add(&shown, logged->message.remedy);
+        }
 }
 
 static const char *calls_sentence(const Summary *summary) {

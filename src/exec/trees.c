@@ -1,6 +1,7 @@
 #include "exec/trees.h"
 
 #include "machine/configured.h"
+#include "os/files.h"
 #include "os/search.h"
 #include "os/system.h"
 
@@ -82,4 +83,8 @@ Strings trees_of_build(Strings command, Strings step_directories) {
         if (os_file_kind(directory) == FILE_DIRECTORY)
             strings_add_new(&all, tree_of_step(directory, named));
     return all;
+}
+
+bool is_project(const char *directory) {
+    return !is_home(directory) && has_build_file(directory);
 }

@@ -1,8 +1,12 @@
 #include "steps/link_checks.h"
 
+#include "base/embedded.h"
+#include "build/events.h"
+#include "machine/libraries.h"
 #include "machine/link_objects.h"
 #include "machine/runtime_directories.h"
 #include "objfile/device_code.h"
+#include "os/search.h"
 #include "os/system.h"
 #include "steps/host/compile.h"
 #include "steps/verify_outputs.h"
@@ -70,6 +74,64 @@ static Messages check_origins(Link link, LinkFiles files) {
     return messages;
 }
 
+/* exec --fix must learn of any file that an earlier toolchain may have made outside its trees. */
+static void log_linked_files(Link link, LinkFiles with_cuda) {
+    Strings paths = {0};
+    EACH_STRING (path, link_input_paths(&link.inputs))
+        if (text_ends_with(path, ".o") && !strstr(os_path_name(path), "crt"))
+            PUSH(paths, path);
+    EACH (const LinkFile, file, with_cuda)
+        if (!text_ends_with(file->path, ".o") &&
+            !text_starts_with(os_path_name(file->path), "libcud"))
+            PUSH(paths, file->path);
+    Strings real = {0};
+    EACH_STRING (path, paths)
+        if (os_real_path(path) && text_is_printable(os_real_path(path)))
+            PUSH(real, os_real_path(path));
+    event_linked(link.settings, real);
+}
+
+/* If the pinned toolkit lacks a library, the linker may find another toolkit's in a system
+ * directory. */
+static Messages check_libraries(Link link) {
+    Messages messages = {0};
+    Version pinned = link.settings->build.pinned;
+    Strings directories = {0};
+    strings_extend(&directories, link.inputs.paths.library_directories);
+    strings_extend(&directories, link.inputs.toolkit->library_directories);
+    strings_extend(&directories, os_split_path_list(os_nonempty_variable("LIBRARY_PATH")));
+    strings_extend(&directories, STRINGS("/usr/local/lib", "/usr/local/lib64",
+                                         text_format("/usr/lib/%s-linux-gnu", os_processor())));
+    EACH_STRING (name, version_known(pinned) ? link.inputs.paths.libraries : (Strings){0}) {
+        bool is_toolkits = text_matches_any(name, "cublas* cufft* curand* cusolver* cusparse "
+                                                  "cusparse_static npp* nvjpeg nvrtc* nvJitLink*");
+        const char *path = is_toolkits
+                               ? first_file(directories, STRINGS(library_file_name(name, ".so"),
+                                                                 library_file_name(name, ".a")))
+                               : NULL;
+        Version found =
+            path ? first_runtime_libraries(&(Toolkit){0}, STRINGS(os_path_parent(path))).version
+                 : (Version){0};
+        Rows rows = version_known(found) && found.major != pinned.major
+                        ? embedded_table("conf/libraries.tsv")
+                        : (Rows){0};
+        EACH (const Row, row, rows) {
+            if (!row_cell(row, "libraries") ||
+                !patterns_match(text_format("-l%s", name), row_cell(row, "libraries"), true))
+                continue;
+            const char *library = row_cell(row, "library");
+            Message mix =
+                message_error(NVS_MISSING_PACKAGE,
+                              text_format("the pinned CUDA %s does not have %s, and the link would "
+                                          "take %s, which is CUDA %d's",
+                                          version_text(pinned), library, path, found.major),
+                              text_format("install %s for CUDA %s", library, version_text(pinned)));
+            PUSH(messages, message_with_remedy(mix, REMEDY_LIBRARY, library));
+        }
+    }
+    return messages;
+}
+
 static Messages check_link(Link link) {
     if (setting_is(link.settings, SETTING_BUILD_REPAIR, KEYWORD_OFF))
         return (Messages){0};
@@ -79,6 +141,9 @@ static Messages check_link(Link link) {
                             : (Messages){0};
     if (!messages_have_error(messages))
         messages_extend(&messages, check_origins(link, files));
+    messages_extend(&messages, check_libraries(link));
+    if (link.settings->build.is_fixing)
+        log_linked_files(link, files);
     return messages;
 }
 

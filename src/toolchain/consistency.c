@@ -117,7 +117,8 @@ static void report_mix(Chooser *chooser, bool refuses, MessageCode code, const c
                        const char *advice) {
     text = text_format("%s (build.repair = off %s)", text, refuses ? "allows it" : "silences this");
     PUSH(chooser->decisions.messages,
-         (refuses ? message_error : message_warning)(code, text, advice));
+         refuses ? message_with_remedy(message_error(code, text, advice), REMEDY_REBUILD, NULL)
+                 : message_warning(code, text, advice));
 }
 
 static bool differs_from_chosen(const Chooser *chooser, const Toolkit *other) {

@@ -4,7 +4,7 @@
 #include "toolchain/pytorch.h"
 #include "toolchain/rank.h"
 
-const char *range_phrase(VersionRange range) {
+const char *releases_phrase(VersionRange range) {
     if (!version_known(range.oldest))
         return text_format("CUDA %s or older", version_text(range.newest));
     if (!version_known(range.newest))
@@ -40,7 +40,7 @@ static const char *conflict_of(VersionRange range, const Toolkits *released, con
                             version_text(spec->driver));
     return text_format("the build needs %s, but %s",
                        version_known(range.oldest) || version_known(range.newest)
-                           ? range_phrase(range)
+                           ? releases_phrase(range)
                            : "a toolkit",
                        other);
 }

@@ -249,7 +249,7 @@ static void check_facts_exist(Report *report) {
 }
 
 const char *table_mistakes(const char *text) {
-    Table table = table_read(text);
+    Table table = failure_table_read(text);
     Rows rows = known_failures(text, false);
     Report report = {"", table.mistakes};
     check_lines(&report, text, table);

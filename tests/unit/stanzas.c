@@ -93,7 +93,7 @@ static int take_line(void *user, const char *name, const char *key, const char *
     return 1;
 }
 
-Table table_read(const char *text) {
+Table failure_table_read(const char *text) {
     Table table = {0};
     int line = ini_parse_string(text, take_line, &table);
     if (line != 0)

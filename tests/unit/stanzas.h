@@ -28,7 +28,7 @@ typedef struct {
     Strings mistakes; /* those that reading shows */
 } Table;
 
-Table table_read(const char *text);
+Table failure_table_read(const char *text);
 
 /* The example's failed run, and the cause that the built-in table gives it. */
 Attempt example_attempt(const Example *example);

@@ -18,7 +18,7 @@ static Strings faults_of(const Stanza *stanza, const Example *example) {
 }
 
 TEST(each_example_has_its_cause) {
-    Table table = table_read(embedded_text("conf/failures.ini"));
+    Table table = failure_table_read(embedded_text("conf/failures.ini"));
     Strings faults = {0};
     EACH (const Stanza, stanza, table.stanzas)
         EACH (const Example, example, stanza->examples)
@@ -28,7 +28,7 @@ TEST(each_example_has_its_cause) {
 }
 
 TEST(each_stanza_with_a_retry_has_an_example_that_takes_one) {
-    Table table = table_read(embedded_text("conf/failures.ini"));
+    Table table = failure_table_read(embedded_text("conf/failures.ini"));
     Strings untried = {0};
     EACH (const Stanza, stanza, table.stanzas) {
         bool is_taken = false;

@@ -187,3 +187,7 @@ uint64_t os_free_bytes(const char *directory) {
     bool is_out_of_inodes = disk.f_files > 0 && disk.f_favail == 0;
     return is_out_of_inodes ? 0 : (uint64_t)disk.f_bavail * disk.f_frsize;
 }
+
+bool os_can_write_directory(const char *path) {
+    return access(path, W_OK) == 0;
+}

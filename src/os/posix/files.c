@@ -243,15 +243,22 @@ bool os_set_installed_mode(const char *path, bool is_program) {
     return chmod(path, is_program ? 0755 : 0644) == 0;
 }
 
-bool os_move_file(const char *from, const char *to) {
-    if (rename(from, to) == 0)
-        return true;
-    int source = errno == EXDEV ? open(from, O_RDONLY | O_CLOEXEC) : -1;
+bool os_copy_file(const char *from, const char *to) {
+    int source = open(from, O_RDONLY | O_CLOEXEC);
     if (source < 0)
         return false;
     bool copied = copy_file(source, to);
     int reason = errno;
     (void)close(source);
     errno = reason;
-    return copied && unlink(from) == 0;
+    return copied;
+}
+
+bool os_move_file(const char *from, const char *to) {
+    return rename(from, to) == 0 || (errno == EXDEV && os_copy_file(from, to) && unlink(from) == 0);
+}
+
+bool os_backdate(const char *path) {
+    const struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = 316000000}};
+    return utimensat(AT_FDCWD, path, times, 0) == 0;
 }

@@ -260,3 +260,29 @@ bool os_make_link(const char *path, const char *target) {
             commit_temp_file(path,
                              CopyFileW(wide_path(target), wide_path(temp_path_for(path)), FALSE)));
 }
+
+bool os_copy_file(const char *from, const char *to) {
+    return CopyFileW(wide_path(from), wide_path(to), TRUE);
+}
+
+bool os_backdate(const char *path) {
+    FILETIME time;
+    HANDLE handle = CreateFileW(wide_path(path), FILE_WRITE_ATTRIBUTES, FILE_SHARE_READ, NULL,
+                                OPEN_EXISTING, 0, NULL);
+    if (handle == INVALID_HANDLE_VALUE)
+        return false;
+    bool is_set =
+        SystemTimeToFileTime(&(SYSTEMTIME){.wYear = 1980, .wMonth = 1, .wDay = 6}, &time) &&
+        SetFileTime(handle, NULL, NULL, &time);
+    close_handle(handle);
+    return is_set;
+}
+
+bool os_can_write_directory(const char *path) {
+    HANDLE handle = CreateFileW(wide_path(path), FILE_ADD_FILE,
+                                FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                                OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    if (handle != INVALID_HANDLE_VALUE)
+        close_handle(handle);
+    return handle != INVALID_HANDLE_VALUE;
+}

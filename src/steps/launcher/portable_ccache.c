@@ -149,7 +149,7 @@ static bool link_places(Places wanted, const char *directory, const char *stable
     return true;
 }
 
-static bool is_within(const char *path, const char *directory) {
+static bool is_really_within(const char *path, const char *directory) {
     const char *real = os_real_path(directory);
     path = os_real_path(path);
     return !real || !path || text_starts_with(os_path_join(path, ""), os_path_join(real, ""));
@@ -161,7 +161,7 @@ static Places apart_from_project(Places places, const Step *step) {
     const char *source = step->job.inputs.items[0].arg->value;
     Places apart = {0};
     EACH (const Place, place, places)
-        if (!is_within(".", place->path) && !is_within(source, place->path))
+        if (!is_really_within(".", place->path) && !is_really_within(source, place->path))
             PUSH(apart, *place);
     return apart;
 }
