@@ -24,7 +24,7 @@ typedef struct {
 typedef LIST_OF(Row) Rows;
 
 Rows embedded_table(const char *path);
-Rows table_read(const char *text);
+Rows rows_read(const char *text);
 
 /* Finds the row whose first cell is `key`, without parsing the other rows. */
 bool embedded_row(const char *path, const char *key, Row *row);

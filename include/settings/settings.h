@@ -86,7 +86,6 @@ typedef struct {
     const char *keywords; /* separated by spaces */
     SettingType type;
     const char *help;
-    bool is_personal; /* a project's profile cannot set it */
 } Setting;
 
 extern const Setting setting_table[SETTING_COUNT];

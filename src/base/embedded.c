@@ -15,10 +15,10 @@ const char *embedded_text(const char *path) {
 }
 
 Rows embedded_table(const char *path) {
-    return table_read(embedded_text(path));
+    return rows_read(embedded_text(path));
 }
 
-Rows table_read(const char *text) {
+Rows rows_read(const char *text) {
     Strings columns = {0};
     Rows rows = {0};
     EACH_STRING (line, text_split(text, "\r\n")) {

@@ -69,7 +69,7 @@ Message archives_load(const Value *table_setting, const char *platform, Archives
         return bad_table(table_setting, status == READ_FAILED
                                             ? text_format("cannot be read: %s", os_error())
                                             : "is too large");
-    Rows rows = *path ? table_read(text_replace(buffer_text(text), BYTE_ORDER_MARK, ""))
+    Rows rows = *path ? rows_read(text_replace(buffer_text(text), BYTE_ORDER_MARK, ""))
                       : embedded_table("conf/archives.tsv");
     EACH (const Row, row, rows) {
         if (bad_column(row))

@@ -277,19 +277,21 @@ static InstallPlan plan_with_installers(Inventory inventory, InstallSource first
 
 /* A refusal that an installer or the network would end should say so. */
 static InstallPlan explain_refusal(const Inventory *inventory, InstallPlan refused) {
-    InstallPlan ideal = plan_with_installers(*inventory, 0, SOURCE_COUNT - 1);
+    bool lacks_compiler = refused.toolkit && !inventory->is_offline;
+    InstallSource last = lacks_compiler ? INSTALL_WITH_CONDA : SOURCE_COUNT - 1;
+    InstallPlan ideal = plan_with_installers(*inventory, 0, last);
     if (ideal.to_try || ideal.refusal.text)
         return ideal;
     Strings programs = {0};
-    for (InstallSource source = 0; source < SOURCE_COUNT; source++)
+    for (InstallSource source = 0; source <= last; source++)
         if (!plan_with_installers(*inventory, source, source).refusal.text)
             strings_extend(&programs, text_split(source_names[source].programs, " "));
-    /* It takes two, and the archives' is the one that the refusal does not cover. */
-    if (programs.count == 0 && !inventory->installers[INSTALL_FROM_ARCHIVES])
+    /* An old toolkit and its compiler come from two sources, and the toolkit is first. */
+    if (programs.count == 0)
         programs = text_split(source_names[INSTALL_FROM_ARCHIVES].programs, " ");
-    if (programs.count > 0 || inventory->is_offline)
-        refused.refusal = no_installer(inventory, &ideal, programs);
-    return refused;
+    if (lacks_compiler && ideal.gcc)
+        ideal = (InstallPlan){.toolkit = refused.toolkit, .gcc = ideal.gcc};
+    return (InstallPlan){.refusal = no_installer(inventory, &ideal, programs)};
 }
 
 InstallPlan plan_install(const Inventory *inventory) {

@@ -58,39 +58,32 @@ static Toolkits releases_for(const ToolchainNeeds *needs, const TargetSpec *spec
 
 /* Something that limits the releases, and the oldest and newest that it allows. */
 typedef struct {
-    const char *phrase, *fix;
+    const char *subject, *fix;
     Version oldest, newest;
 } Limit;
 
 typedef LIST_OF(Limit) Limits;
 
 static Limits limits_of(const Inventory *inventory) {
-    const ToolchainNeeds *needs = &inventory->needs;
     const TargetSpec *spec = &inventory->spec;
+    const ToolchainNeeds any = {0};
     Limits limits = {0};
-    if (range_phrase(needs->oldest, needs->newest))
-        PUSH(limits,
-             (Limit){text_format("the build needs %s", range_phrase(needs->oldest, needs->newest)),
-                     "change the code or the toolkit.nvcc that needs that release", needs->oldest,
-                     needs->newest});
+    PUSH(limits,
+         (Limit){"the build needs", "change the code or the toolkit.nvcc that needs that release",
+                 inventory->needs.oldest, inventory->needs.newest});
     for (size_t i = 0; spec->kind != TARGETS_FALLBACK && i < spec->targets.count; i++) {
         Target *target = &spec->targets.items[i];
-        Toolkits all = releases_for(&(ToolchainNeeds){0},
-                                    &(TargetSpec){spec->kind, .targets = {target, 1, 1}});
-        if (all.count == 0)
-            continue;
-        Version newest = chip_of(target->arch).last_toolkit;
-        Version oldest = all.items[0].version;
-        PUSH(limits,
-             (Limit){text_format("%s needs %s", target->label, range_phrase(oldest, newest)),
-                     text_format("leave %s out of gpu.targets", target->label), oldest, newest});
+        Toolkits all = releases_for(&any, &(TargetSpec){spec->kind, .targets = {target, 1, 1}});
+        if (all.count > 0)
+            PUSH(limits,
+                 (Limit){text_format("%s needs", target->label),
+                         text_format("set gpu.targets to other GPUs than %s", target->label),
+                         all.items[0].version, chip_of(target->arch).last_toolkit});
     }
-    Toolkits run =
-        releases_for(&(ToolchainNeeds){0}, &(TargetSpec){TARGETS_FALLBACK, .driver = spec->driver});
+    Toolkits run = releases_for(&any, &(TargetSpec){TARGETS_FALLBACK, .driver = spec->driver});
     if (version_known(spec->driver) && run.count > 0)
-        PUSH(limits, (Limit){text_format("the driver runs only CUDA %s or older",
-                                         version_text(LAST(run).version)),
-                             "update the driver", .newest = LAST(run).version});
+        PUSH(limits,
+             (Limit){"the driver runs only", "update the driver", .newest = LAST(run).version});
     return limits;
 }
 
@@ -99,11 +92,12 @@ static Message conflict(const Inventory *inventory) {
     Limits limits = limits_of(inventory);
     EACH (const Limit, high, limits)
         EACH (const Limit, low, limits)
-            if (high != low && version_known(low->newest) &&
-                version_compare(high->oldest, low->newest) > 0)
+            if (version_known(low->newest) && version_compare(high->oldest, low->newest) > 0)
                 return message_error(
                     NVS_NO_PACKAGE,
-                    text_format("no toolkit fits: %s, but %s", high->phrase, low->phrase),
+                    text_format("no toolkit fits: %s CUDA %s or newer, but %s CUDA %s or older",
+                                high->subject, version_text(high->oldest), low->subject,
+                                version_text(low->newest)),
                     text_format("%s, or %s", low->fix, high->fix));
     const char *range = range_phrase(inventory->needs.oldest, inventory->needs.newest);
     return message_error(NVS_NO_PACKAGE,

@@ -143,11 +143,11 @@ static void apply_flag(Settings *settings, const char *flag, const char *directo
 }
 
 /* Whoever wrote a project must not choose where a toolkit comes from, or what its hash is. */
-static void restore_personal(Settings *settings, const Settings *own) {
+static void restore_download_settings(Settings *settings, const Settings *own) {
     for (size_t id = 0; id < SETTING_COUNT; id++) {
         const Setting *setting = &setting_table[id];
         Value value = settings->values[id];
-        if (!setting->is_personal)
+        if (!text_starts_with(setting->name, "download."))
             continue;
         settings->values[id] = own->values[id];
         if (!text_equal(value.text, own->values[id].text) &&
@@ -174,7 +174,7 @@ Settings settings_load(Build build, Strings flags) {
         read_chosen_profile(&settings, chosen, directory);
     else
         read_project_profile(&settings, directory);
-    restore_personal(&settings, &own);
+    restore_download_settings(&settings, &own);
 
     EACH_STRING (entry, os_environment())
         if (text_starts_with(entry, "NVCC_SAFE_"))

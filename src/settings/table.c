@@ -90,16 +90,13 @@ const Setting setting_table[SETTING_COUNT] = {
                            "messages, for a bug report."},
     [SETTING_DOWNLOAD_OFFLINE] =
         {"download.offline", "off", "off on", TYPE_KEYWORD,
-         "Whether to forbid every download of a toolkit, library or compiler, even with --yes.",
-         .is_personal = true},
+         "Whether to forbid every download of a toolkit, library or compiler, even with --yes."},
     [SETTING_DOWNLOAD_MIRROR] = {"download.mirror", "", "", TYPE_URL,
                                  "A copy of NVIDIA's redistributable archives, to download them "
-                                 "from. conda and pip have settings of their own.",
-                                 .is_personal = true},
+                                 "from. conda and pip have settings of their own."},
     [SETTING_DOWNLOAD_TABLE] = {"download.table", "", "", TYPE_PATH,
                                 "A file that replaces the built-in list of those archives and "
-                                "their hashes, for a mirror whose archives differ from NVIDIA's.",
-                                .is_personal = true},
+                                "their hashes, for a mirror whose archives differ from NVIDIA's."},
 };
 
 static const char *const type_phrases[] = {

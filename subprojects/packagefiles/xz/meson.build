@@ -21,7 +21,7 @@ foreach folder, names : {
   endforeach
 endforeach
 
-features = host_machine.endian() == 'big' ? ['-DWORDS_BIGENDIAN'] : []
+features = ['-D_GNU_SOURCE'] + (host_machine.endian() == 'big' ? ['-DWORDS_BIGENDIAN'] : [])
 foreach name : [
   'CHECK_CRC32', 'CHECK_CRC64', 'CHECK_SHA256', 'DECODERS', 'DECODER_LZMA1', 'DECODER_LZMA2',
   'DECODER_X86', 'INTTYPES_H', 'STDBOOL_H', 'STDINT_H',
