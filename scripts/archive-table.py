@@ -27,7 +27,9 @@ def rows_of(name: str) -> list[dict[str, str]]:
 
 def wanted_components() -> list[list[str]]:
     """Each entry has the names of one component, of which a release uses the first that it has."""
-    cells = [row["packages"] for row in rows_of("conda_packages.tsv") if row["source"] == "archives"]
+    cells = [
+        row["packages"] for row in rows_of("conda_packages.tsv") if row["source"] == "archives"
+    ]
     cells += [row["archives"] for row in rows_of("libraries.tsv")]
     return [word.split("|") for word in sorted(set(" ".join(cells).split()) - {"-"})]
 

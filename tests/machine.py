@@ -52,6 +52,8 @@ class Machine:
             "PATH": "/usr/bin:/bin",
             "LC_ALL": "C.UTF-8",
             "STANDIN_LOG": str(self.log),
+            # No test may reach NVIDIA's server.
+            "NVCC_SAFE_DOWNLOAD_MIRROR": (root / "no-mirror").as_uri(),
             "UBSAN_OPTIONS": "halt_on_error=1",
         }
         if Path("/proc/driver/nvidia").exists() or Path("/dev/dxg").exists():

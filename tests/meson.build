@@ -12,6 +12,7 @@ endif
 # The stand-in is not sanitized, because programs without a sanitizer's runtime load it.
 shared_module('standin-driver', 'standins/driver.c', override_options: ['b_sanitize=none'])
 executable('list-images', 'tools/list_images.c', dependencies: core)
+executable('supply', 'tools/supply.c', dependencies: core)
 executable('list-options', 'tools/list_options.c', dependencies: core)
 
 cmocka = dependency('cmocka', required: get_option('tests'), static: false)

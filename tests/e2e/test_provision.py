@@ -16,15 +16,17 @@ import lab
 from machine import NVCC_SAFE, codes, message
 
 BOTH = ["cuda-12.9", "gcc-14"]
+SUPPLY = lab.BUILD / "tests/supply"
 
 
 def hide_installed_tools(m):
-    """Hides every toolkit, C++ compiler and conda that the real machine has."""
+    """Hides every toolkit, C++ compiler, conda and pip that the real machine has."""
     if os.uname().machine != "x86_64":
         lab.missing("an x86-64 machine")
     m.own_cache()
     m.hide_system_places()
     patterns = ("bin/*g++*", "bin/clang++*", "lib/llvm*/bin/clang++*", "bin/*mamba", "bin/conda")
+    patterns += ("bin/pip*",)
     for path in {path.resolve() for pattern in patterns for path in Path("/usr").glob(pattern)}:
         if path.is_file():
             m.mount("--bind", "/dev/null", path)
@@ -59,6 +61,11 @@ def stored(m):
 
 def installs(m):
     return m.logged(" create ")
+
+
+def paste(m, advice):
+    """Runs the provision command that ends a message."""
+    m.builds(*advice[advice.rindex("provision ") :].split(), "--yes")
 
 
 def use_network(m):
@@ -105,14 +112,15 @@ def test_with_no_conda_pip_installs_nvidias_wheels(m):
     m.script("pip", f'exec {lab.part("wheels/bin/pip")} "$@"')
     m.default_gcc(13)
     m.set(gpu_targets="RTX 5090", gpu_driver="13.0")
-    m.write("blas.cu", "#include <cublas_v2.h>\n")
+    m.write("jpeg.cu", "#include <nvjpeg.h>\n")
     try:
-        assert "To install from PyPI" in m.builds("provision", "--yes").stdout
+        assert "CUDA 13.0 from PyPI" in m.builds("provision", "--yes").stdout
         assert published(m) == ["cuda-13.0"]
         m.builds("main.cu")
         assert "sm_120" in m.images("a.out")
         assert "Nothing to install" in m.builds("provision", "--yes").stdout
-        assert "provision --libraries" in message(m.run("-c", "blas.cu"), "note", "NVS157")
+        paste(m, message(m.run("-c", "jpeg.cu"), "note", "NVS157"))
+        m.builds("-c", "jpeg.cu")
         assert "cublas" in m.builds("provision", "--libraries", "--dry-run").stdout
 
         (m.data / "cuda-13.0").unlink()
@@ -140,7 +148,8 @@ def test_wheels_are_used_only_where_conda_is_missing_and_they_are_enough(m):
     assert "uv pip install --target" in m.builds("provision", "--dry-run").stdout
     m.refuses("NVS046", "provision", "--yes")
     assert not stored(m)
-    assert "micromamba" in m.refuses("NVS043", "provision", "--yes", "--safe-toolkit-nvcc=12.9")
+    plan = m.builds("provision", "--dry-run", "--safe-toolkit-nvcc=12.9").stdout
+    assert "CUDA 12.9 from NVIDIA's archives, a download of 85 MB" in plan
 
 
 def test_later_builds_find_what_was_installed(m):
@@ -161,11 +170,11 @@ def test_later_builds_find_what_was_installed(m):
 
 def test_libraries_come_only_on_request_and_with_their_size(m):
     assert "cuBLAS" not in m.builds("provision", "--dry-run").stdout
-    assert "1370 MB" in m.builds("provision", "--dry-run", "--libraries").stdout
+    assert "about 1417 MB" in m.builds("provision", "--dry-run", "--libraries").stdout
     m.builds("provision", "--yes", "--libraries")
     (added,) = m.logged(" install ")
     assert f"--prefix {m.data}/store/cuda-12.9 " in added
-    assert {"cuda-version=12.9", "libcublas-dev", "cuda-nvrtc-dev"} <= set(added.split())
+    assert {"cuda-version=12.9", "libcublas-dev", "cuda-nvml-dev"} <= set(added.split())
     assert published(m) == BOTH
 
 
@@ -179,10 +188,46 @@ def test_libraries_are_added_to_an_earlier_install_which_survives_a_failure(m):
     assert (len(installs(m)), len(m.logged(" install ")), published(m)) == (2, 2, BOTH)
 
 
-def test_libraries_are_not_added_to_a_toolkit_from_elsewhere(m):
+def test_a_toolkit_from_elsewhere_is_left_alone_and_its_release_is_installed(m):
     default_gcc(m, "13.2")
-    m.refuses("NVS157", "provision", "--yes", "--libraries", "--safe-gpu-targets=8.6")
-    assert not m.logged(" install ")
+    before = sorted((m.root / "cuda-13.2").rglob("*"))
+    done = m.builds("provision", "--yes", "--libraries=cuSOLVER", "--safe-gpu-targets=8.6")
+    assert "lacks cuSOLVER, and nvcc-safe changes only" in done.stdout
+    assert published(m) == ["cuda-13.2"] and sorted((m.root / "cuda-13.2").rglob("*")) == before
+    (added,) = m.logged(" install ")
+    assert added.endswith("=13.2 libcusolver-dev libcublas-dev libcusparse-dev libnvjitlink-dev")
+
+
+def test_a_build_keeps_its_stdout_while_conda_installs(m):
+    done = m.succeeds(SUPPLY, "yes - - cuBLAS", "ask - - cuBLAS")
+    assert done.stdout == f"installed {m.data}/store/cuda-12.9\nfound {m.data}/store/cuda-12.9\n"
+    others = [line for line in done.stderr.splitlines() if not line.startswith("nvcc-safe: ")]
+    assert others == ["Linking cuda-version", "Linking gxx_impl_linux-64"]
+
+
+def test_a_store_of_the_first_releases_is_used_listed_and_removed(m):
+    m.old_toolkit("12.9", [61, 86], gcc_max=14, root=m.data / "store/cuda-12.9")
+    m.old_toolkit("13.0", [75, 86], root=m.data / "store/cuda-13.0/nvidia/cu13")
+    m.old_gcc(str(m.data / "store/gcc-14/bin/x86_64-conda-linux-gnu-g++"), "14.3")
+    (m.data / "store/cuda-12.9/conda-meta").mkdir()
+    (m.data / "store/gcc-14/large").write_bytes(bytes(3_000_000))
+    (m.data / "store/gcc-14/link").symlink_to("large")
+    (m.data / "lock").touch()
+    for name in stored(m):
+        (m.data / name).symlink_to(f"store/{name}")
+
+    found = m.succeeds(SUPPLY, "ask - -", "yes - - NPP").stdout
+    assert found == f"found {m.data}/store/cuda-12.9\ninstalled {m.data}/store/cuda-12.9\n"
+    wheels = ("--safe-toolkit-nvcc=13.0", "--safe-gpu-targets=8.6")
+    assert "Nothing to install" in m.builds("provision", *wheels).stdout
+    listed = [line.split()[:2] for line in m.builds("provision", "--list").stdout.splitlines()]
+    assert listed == [["cuda-12.9", "0"], ["cuda-13.0", "0"], ["gcc-14", "3"]]
+
+    for name in ("cuda-12", "../nvcc-safe", "store"):
+        m.refuses("NVS009", "provision", "--remove=gcc-14", f"--remove={name}", status=2)
+    m.builds("provision", "--remove=gcc-14", "--dry-run")
+    m.builds("provision", "--remove=cuda-13.0")
+    assert published(m) == stored(m) == BOTH and not installs(m)
 
 
 def test_a_machine_that_works_is_left_alone(m):
@@ -205,7 +250,7 @@ def test_the_optional_gcc_is_installed_when_a_compiler_in_range_fails(m):
     honest = m.old_gcc(str(m.root / "gcc-13"), "13.2")
     m.script("g++-13", f'case "$*" in *-v*) exec {honest} ;; *) exit 1 ;; esac')
     done = m.builds("provision", "--yes")
-    assert "GCC 14, only if" in done.stdout
+    assert "GCC 14 from conda-forge, a download of about 180 MB, only if" in done.stdout
     assert published(m) == BOTH
 
 
@@ -290,8 +335,7 @@ def test_a_run_that_waited_takes_over_from_one_that_was_killed(m):
 def test_a_broken_install_is_replaced_only_by_the_printed_fix(m):
     m.builds("provision", "--yes")
     (m.data / "cuda-12.9/bin/nvcc").unlink()
-    assert f"rm {m.data}/cuda-12.9 &&" in m.refuses("NVS048", "provision", "--yes")
-    (m.data / "cuda-12.9").unlink()
+    paste(m, m.refuses("NVS048", "provision", "--yes"))
     m.builds("provision", "--yes")
     shutil.rmtree(m.data / "store/gcc-14")
     m.builds("provision", "--yes")
@@ -331,16 +375,17 @@ def test_conda_is_found_behind_its_shell_function(m):
 
 def test_with_no_installer_the_distributions_command_is_printed(m):
     (m.bin / "micromamba").unlink()
-    for pip in Path("/usr/bin").glob("pip*"):
-        m.mount("--bind", "/dev/null", pip)
     m.mount("--bind", m.write("os-release", 'ID=ubuntu\nVERSION_ID="24.04"\n'), "/etc/os-release")
     refusal = m.refuses("NVS043", "provision", "--yes", "--safe-gpu-targets=8.6")
     assert "sudo apt install g++-14" in refusal
 
 
-def test_a_gpu_too_old_for_conda_forge_is_refused(m):
-    refusal = m.refuses("NVS042", "provision", "--yes", "--safe-gpu-targets=3.5")
-    assert "11.8 or older, and conda-forge has only CUDA 12.0 to 13.2" in refusal
+def test_a_gpu_too_old_for_conda_forge_gets_the_archives_and_a_gcc_from_conda(m):
+    plan = m.builds("provision", "--dry-run", "--safe-gpu-targets=3.5").stdout
+    assert "CUDA 11.8 from NVIDIA's archives, a download of 46 MB" in plan
+    assert "GCC 11 from conda-forge" in plan
+    assert "CUDA 10.2" in m.refuses("NVS042", "provision", "--yes", "--safe-gpu-targets=3.0")
+    m.refuses("NVS191", "provision", "--yes", "--safe-download-offline=on")
     assert not m.data.exists()
 
 
@@ -361,6 +406,42 @@ def test_an_unusable_data_directory_is_refused(m):
     assert not installs(m)
 
 
+@pytest.mark.slow
+def test_advice_for_a_missing_library_names_the_right_package(m):
+    m.default_gcc(13)
+    root = m.private_toolkit("12.4", "8.6")
+    m.write("s.cu", "#include <cusparse.h>\n")
+    m.builds("exec", "--", "true")
+    (links,) = m.data.glob("exec/cuda-12.4-*")
+    done = m.run("-c", "s.cu", f"--safe-toolkit-nvcc={links}")
+    assert f"install --prefix {root} " in message(done, "note", "NVS157")
+
+
+@pytest.mark.parametrize(
+    "version, header, advice",
+    [
+        ("13.2", "cub/cub.cuh", "apt install cuda-cccl-13-2"),
+        ("13.3", "cub/cub.cuh", "apt install cccl-13-3"),
+        ("12.9", "nccl.h", "install NCCL for CUDA 12.9 from NVIDIA"),
+    ],
+)
+def test_nvidias_package_is_that_of_the_release(m, version, header, advice):
+    default_gcc(m, "13.2")
+    nvcc = m.old_toolkit(version, [61], root=m.root / "system/usr/local/cuda")
+    m.write("k.cu", f"#include <{header}>\n")
+    failure = f"k.cu:1:10: fatal error: {header}: No such file or directory"
+    nvcc.write_text(
+        nvcc.read_text().replace(
+            "\nmain(", f"\n'k.cu' in sys.argv and sys.exit({failure!r})\nmain("
+        )
+    )
+    m.mount("--bind", m.write("os-release", "ID=debian\n"), "/etc/os-release")
+    done = m.run("-c", "k.cu", "--safe-toolkit-nvcc=/usr/local/cuda")
+    assert advice in message(done, "note", "NVS157")
+
+
 def test_bad_arguments_are_refused(m):
     assert "'--force'" in m.refuses("NVS009", "provision", "--force", status=2)
     m.refuses("NVS005", "provision", "--yes", "--safe-gpu-targets=pascual", status=2)
+    assert "cublas" in m.refuses("NVS009", "provision", "--libraries=blas", status=2)
+    m.refuses("NVS005", "provision", "--safe-download-mirror=mirror.example", status=2)

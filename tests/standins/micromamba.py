@@ -4,7 +4,7 @@
 It downloads nothing. `create` fills the prefix with the stand-in nvcc, or with a GCC that only
 tells its version. STANDIN_CUDA_INSTALL and STANDIN_GCC_INSTALL say how that part goes: "fail",
 "broken" (it installs, and cannot compile) or "wait" (until the file STANDIN_GO exists). `install`
-only logs its call, and fails if STANDIN_LIBRARIES_INSTALL is "fail".
+adds a header for each library, or fails if STANDIN_LIBRARIES_INSTALL is "fail".
 """
 
 import json
@@ -36,12 +36,21 @@ def install_gcc(programs, major, is_broken):
     driver.chmod(0o755)
 
 
+def add_headers(prefix, packages):
+    for line in (HERE.parents[1] / "conf/libraries.tsv").read_text().splitlines():
+        cells = line.split("\t")
+        if len(cells) > 4 and cells[4] in packages:
+            header = prefix / "include" / cells[1]
+            header.parent.mkdir(parents=True, exist_ok=True)
+            header.touch()
+
+
 def main(words):
     prefix = Path(words[words.index("--prefix") + 1])
     if "install" in words:
         log(f"{Path(sys.argv[0]).name} {' '.join(words)}")
         fails = os.environ.get("STANDIN_LIBRARIES_INSTALL") == "fail" or not prefix.exists()
-        sys.exit("critical: cannot add the packages" if fails else 0)
+        sys.exit("critical: cannot add the packages" if fails else add_headers(prefix, words))
     package, version = next(word for word in words if "=" in word).split("=")
     part = "CUDA" if package.startswith("cuda") else "GCC"
     outcome = os.environ.get(f"STANDIN_{part}_INSTALL")
@@ -49,6 +58,7 @@ def main(words):
         sys.exit("critical: the prefix exists")
 
     (prefix / "bin").mkdir(parents=True)
+    (prefix / "conda-meta").mkdir()
     install = install_toolkit if part == "CUDA" else install_gcc
     install(prefix / "bin", version, outcome == "broken")
     log(f"{Path(sys.argv[0]).name} {' '.join(words)}")

@@ -8,6 +8,7 @@ executable('round-trip', 'round_trip.c', dependencies: core, link_args: '-munico
 executable('options-text', 'options_text.c', dependencies: core)
 executable('nvcc', standins + 'nvcc.c', override_options: lenient, c_args: quiet)
 executable('pip', standins + 'pip.c')
+executable('curl', standins + 'curl.c', link_args: '-lurlmon')
 version = import('windows').compile_resources(standins + 'version.rc')
 executable('vswhere', standins + 'vswhere.c')
 executable('cl', standins + 'cl.c', version)

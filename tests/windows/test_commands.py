@@ -223,7 +223,7 @@ def test_exec_reports_a_missing_command(pc):
 
 def test_provision_installs_wheels_with_pip(pc):
     pc.prompt(pc.studio(1939))
-    assert "no uv or pip" in message(pc.run("provision --yes"), "error", "NVS043")
+    assert "no uv, pip, pip3 or curl" in message(pc.run("provision --yes"), "error", "NVS043")
 
     pc.toolkit("13.2", root=r"D:\project\download\nvidia\cu13", on_path=False)
     pc.write(r"D:\Python\Scripts\pip.exe", (TOOLS / "pip.exe").read_bytes())

@@ -6,11 +6,13 @@ A whole compile takes seconds under Wine, so each one here has several awkward p
 import json
 import random
 import re
+import shutil
 import subprocess
 
 import pytest
 
 from machine import codes, message
+from mirror import Mirror, serving
 from windows.pc import KERNEL, TOOLS, on_z
 
 # In each code page, the second byte of the first letter is that of a backslash.
@@ -174,3 +176,39 @@ def test_only_my_gpu_keeps_the_arch_list_under_exec(pc):
     assert codes(pc.builds(f"exec --only-my-gpu -- nvcc {targets} -c k.cu")) == ["NVS180"]
     assert pc.run("check k.obj").returncode == 0
     assert pc.run("check --safe-gpu-targets=9.0 k.obj").returncode == 1
+
+
+def test_provision_installs_it_from_archives(pc):
+    pc.real_toolkit()
+    mirror = Mirror(pc.root / "mirror", "13.2", "windows-x86_64")
+    root = pc.path(r"D:\CUDA")
+    folders = {"cuda_nvcc": "bin", "libnvvm": "nvvm", "cuda_cudart": "include"}
+    for component, folder in folders.items():
+        paths = [path for path in (root / folder).rglob("*") if path.is_file()]
+        files = {str(path.relative_to(root)): path for path in paths}
+        mirror.add(component, {name: path for name, path in files.items() if "cccl" not in name})
+    mirror.add("cuda_crt", {f"lib/{path.name}": path for path in root.glob("lib/x64/*")})
+    mirror.add("libnpp", {"include/npp.h": b"", "lib/x64/nppc.lib": b"", "bin/nppc64.dll": b""})
+    mirror.add("libcufft", {"include/cufft.h": b"", "lib\\..\\..\\..\\outside": b""})
+    mirror.write_table()
+    shutil.rmtree(root)
+    pc.write(r"D:\Tools\curl.exe", (TOOLS / "curl.exe").read_bytes())
+    pc.env["Path"] += r";D:\Tools"
+    pc.env["STANDIN_SKIPS_LINK"] = "1"
+    del pc.env["CUDA_PATH"]
+
+    with serving(mirror.directory) as server:
+        pc.env["NVCC_SAFE_DOWNLOAD_MIRROR"] = server.url
+        pc.env["NVCC_SAFE_DOWNLOAD_TABLE"] = r"D:\mirror\archives.tsv"
+        pc.builds("provision --yes")
+        pc.builds("provision --yes --libraries=npp")
+        assert "leads out" in message(
+            pc.run("provision --yes --libraries=cufft"), "error", "NVS194"
+        )
+    prefix = pc.path(rf"{pc.env['LOCALAPPDATA']}\Programs\nvcc-safe\store\cuda-13.2")
+    assert (prefix / "lib/x64/nppc.lib").exists() and (prefix / "lib/x64/cudart.lib").exists()
+    assert not (prefix / "include/cufft.h").exists()
+    pc.builds("-c k.cu")
+    assert_has_kernels(pc, "k.obj")
+    pc.builds("provision --remove=cuda-13.2")
+    assert not prefix.exists()

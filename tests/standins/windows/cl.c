@@ -28,6 +28,9 @@ static const wchar_t *convert_response_file(const char *path) {
 int main(int argc, char **argv) {
     const wchar_t *flags =
         argc > 1 && argv[1][0] == '@' ? convert_response_file(argv[1] + 1) : GetCommandLineW();
+    /* Nothing can be linked without MSVC's libraries. */
+    if (getenv("STANDIN_SKIPS_LINK") && wcsstr(GetCommandLineW(), L" -Fe"))
+        return 0;
     int is_traditional = !wcsstr(flags, L"Zc:preprocessor");
     static wchar_t line[1 << 15];
     const wchar_t *own = GetCommandLineW();
