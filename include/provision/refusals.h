@@ -15,5 +15,5 @@ const char *advise_host_compiler(const Inventory *inventory, const Toolkit *tool
 /* "sm_61 and NVIDIA H100 (sm_90) on a driver for CUDA 12.4". */
 const char *target_spec_phrase(const TargetSpec *spec);
 
-/* "CUDA 11.8 or older", or NULL if any release will do. */
-const char *range_phrase(Version oldest, Version newest);
+/* "CUDA 11.8", "CUDA 11.8 or older", or NULL if any release will do. */
+const char *releases_phrase(Version oldest, Version newest);

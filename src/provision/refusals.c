@@ -4,6 +4,7 @@
 #include "base/releases.h"
 #include "toolchain/host/msvc.h"
 #include "toolchain/rank.h"
+#include "toolchain/remedy.h"
 
 const char *target_spec_phrase(const TargetSpec *spec) {
     Strings labels = target_labels(spec->targets);
@@ -13,14 +14,10 @@ const char *target_spec_phrase(const TargetSpec *spec) {
     return text_format("%s on a driver for CUDA %s", gpus, version_text(spec->driver));
 }
 
-const char *range_phrase(Version oldest, Version newest) {
-    if (!version_known(newest))
-        return version_known(oldest) ? text_format("CUDA %s or newer", version_text(oldest)) : NULL;
-    if (!version_known(oldest))
-        return text_format("CUDA %s or older", version_text(newest));
-    if (version_compare(oldest, version_read(version_text(newest))) == 0)
-        return text_format("CUDA %s", version_text(newest));
-    return text_format("CUDA %s to %s", version_text(oldest), version_text(newest));
+const char *releases_phrase(Version oldest, Version newest) {
+    if (version_compare(oldest, version_read(version_text(newest))) != 0)
+        return range_phrase((VersionRange){oldest, newest});
+    return version_known(newest) ? text_format("CUDA %s", version_text(newest)) : NULL;
 }
 
 const char *advise_host_compiler(const Inventory *inventory, const Toolkit *toolkit) {
@@ -99,7 +96,7 @@ static Message conflict(const Inventory *inventory) {
                                 high->subject, version_text(high->oldest), low->subject,
                                 version_text(low->newest)),
                     text_format("%s, or %s", low->fix, high->fix));
-    const char *range = range_phrase(inventory->needs.oldest, inventory->needs.newest);
+    const char *range = releases_phrase(inventory->needs.oldest, inventory->needs.newest);
     return message_error(NVS_NO_PACKAGE,
                          text_format("nvcc-safe knows no %s that supports %s",
                                      range ? range : "toolkit",
@@ -120,7 +117,7 @@ Message no_toolkit_package(const Inventory *inventory) {
         NVS_NO_PACKAGE,
         text_format("a build for %s needs %s%s, which nvcc-safe cannot install on %s",
                     target_spec_phrase(&inventory->spec),
-                    range_phrase(fitting.items[0].version, LAST(fitting).version), with,
+                    releases_phrase(fitting.items[0].version, LAST(fitting).version), with,
                     inventory->catalog.platform),
         command
             ? command
