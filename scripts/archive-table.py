@@ -14,7 +14,7 @@ from pathlib import Path
 CONF = Path(__file__).resolve().parent.parent / "conf"
 PLATFORMS = ("linux-x86_64", "linux-sbsa", "linux-aarch64", "windows-x86_64")
 HEADING = """\
-# NVIDIA's redistributable archives. scripts/archive-table.py makes this file from NVIDIA's manifests,
+# NVIDIA's redistributable archives. scripts/archive-table.py makes this from NVIDIA's manifests,
 # https://developer.download.nvidia.com/compute/cuda/redist/redistrib_X.Y.Z.json, of these updates:
 # {updates}
 release\tplatform\tcomponent\tversion\tbytes\tsha256"""

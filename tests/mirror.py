@@ -73,8 +73,8 @@ LIBRARIES =+ $(_SPACE_) "-L$(TOP)/$(_TARGET_DIR_)/lib$(_TARGET_SIZE_)"
 
 def write_tar(path, members, is_compressed):
     """A member is a file, the bytes of one, or a TarInfo."""
-    opened = tarfile.open(path, "w:xz", preset=0) if is_compressed else tarfile.open(path, "w")
-    with opened as archive:
+    options = {"mode": "w:xz", "preset": 0} if is_compressed else {"mode": "w"}
+    with tarfile.open(path, **options) as archive:
         for name, member in members.items():
             if isinstance(member, Path):
                 archive.add(member, name)

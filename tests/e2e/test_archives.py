@@ -1,4 +1,4 @@
-"""Toolkits from NVIDIA's archives, which a mirror on loopback serves. The slow test has real ones."""
+"""Toolkits from NVIDIA's archives, which a mirror on loopback serves."""
 
 import json
 import os
