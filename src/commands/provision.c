@@ -135,13 +135,15 @@ static int list(const char *directory) {
     return 0;
 }
 
-static int remove_installed(const char *directory, Strings names, bool is_dry_run) {
+static int remove_installed(Invocation invocation) {
+    const char *directory = store_directory();
+    Strings names = record_all(invocation.options, "--remove");
     EACH_STRING (name, names)
         if (!strings_contain(removable_names(directory), name))
             return fail_with(EXIT_BAD_INPUT, NVS_USAGE,
                              text_format("provision has not installed '%s'", name),
                              "to see the names, run: nvcc-safe provision --list");
-    if (is_dry_run) {
+    if (option_value(invocation, "--dry-run")) {
         printf("This is a dry run, so nothing was removed.\n");
         return 0;
     }
@@ -159,15 +161,10 @@ static int remove_installed(const char *directory, Strings names, bool is_dry_ru
 }
 
 static int run_provision(Invocation invocation) {
-    Strings unwanted = record_all(invocation.options, "--remove");
-    bool lists = option_value(invocation, "--list") != NULL;
-    if (unwanted.count > 0 || lists) {
-        int status = unwanted.count > 0
-                         ? remove_installed(store_directory(), unwanted,
-                                            option_value(invocation, "--dry-run") != NULL)
-                         : 0;
-        return status == 0 && lists ? list(store_directory()) : status;
-    }
+    if (option_value(invocation, "--remove"))
+        return remove_installed(invocation);
+    if (option_value(invocation, "--list"))
+        return list(store_directory());
     Provisioner provisioner;
     Message error = provisioner_open(&provisioner, invocation.build, invocation.setting_flags);
     messages_print(provisioner.settings.messages);

@@ -135,13 +135,26 @@ static TestBuild run_test_build_with(const Provisioner *provisioner, Strings wor
     const Step *step = prepare(provisioner, words);
     if (step_refusal(step))
         return (TestBuild){step, .fault = first_error(step->messages)->text};
+    /* A build asks again for each library that it lacks, so a pass is remembered for it. The user
+     * of provision is asking whether things work now. */
+    const Toolchain *toolchain = &step->plan.toolchain;
+    Strings key = STRINGS("test-build", toolchain->toolkit->fingerprint,
+                          toolchain->trial.fingerprint, toolchain->trial.ccbin);
+    Record passed = {0};
+    if (provisioner->is_aside && cache_peek(&step->machine->cache, key, &passed))
+        return (TestBuild){.step = step};
+
     Rewritten rewritten;
     Command command = nvcc_command(step, step->plan.edits, step->machine->scratch.path, &rewritten);
     command.kind = CHILD_PROBE;
     command.timeout_seconds = TEST_BUILD_SECONDS;
     Outcome outcome = os_run(command);
-    if (outcome_ok(outcome))
+    if (outcome_ok(outcome)) {
+        passed = (Record){0};
+        cache_expire(&passed, CACHE_DAY);
+        cache_store(&step->machine->cache, key, passed);
         return (TestBuild){.step = step};
+    }
     const Message *expected = first_error(step->plan.decisions.if_failed);
     return (TestBuild){step, .fault = expected ? expected->text : summarize_error(outcome)};
 }

@@ -147,11 +147,11 @@ static void restore_download_settings(Settings *settings, const Settings *own) {
     for (size_t id = 0; id < SETTING_COUNT; id++) {
         const Setting *setting = &setting_table[id];
         Value value = settings->values[id];
-        if (!text_starts_with(setting->name, "download."))
+        if (!text_starts_with(setting->name, "download.") ||
+            text_equal(value.text, own->values[id].text))
             continue;
         settings->values[id] = own->values[id];
-        if (!text_equal(value.text, own->values[id].text) &&
-            !text_equal(value.text, setting->initial))
+        if (!text_equal(value.text, setting->initial))
             PUSH(settings->messages,
                  message_once(message_warning(
                      NVS_NOT_FOR_PROJECTS,

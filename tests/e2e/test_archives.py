@@ -120,6 +120,10 @@ def test_one_process_installs_adds_and_finds(small):
     assert sorted(os.listdir(m.data)) == ["cuda-11.8", "lock", "store"]
     m.builds("-c", "k.cu")
 
+    builds = m.logged("test_build.cu")
+    m.succeeds(SUPPLY, "ask - 11.8 cuBLAS")
+    assert builds and m.logged("test_build.cu") == builds
+
 
 @pytest.mark.parametrize("can_resume, starts", [(True, [0, 1000, 3000]), (False, [0, 1000, 0])])
 def test_a_broken_download_is_resumed_or_else_restarted(small, can_resume, starts):

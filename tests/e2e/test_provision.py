@@ -347,7 +347,7 @@ def test_a_detected_gpu_gets_a_fix_that_switches_toolkit(m):
     m.driver("6.1", cuda="13.0")
     done = m.builds("provision", "--yes")
     assert "smoke kernel: passed on GPU 0" in done.stdout
-    line = message(done, "warning", "NVS049").split("fix: ")[1]
+    line = message(done, "warning", "NVS049").split("run: ")[1]
     assert codes(m.succeeds("/bin/sh", "-c", f"{line}; {NVCC_SAFE} -c k.cu")) == []
     assert "sm_61" in (m.project / "k.o").read_text()
 

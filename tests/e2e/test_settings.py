@@ -71,6 +71,7 @@ def test_the_named_profiles_are_built_in_and_valid(m, name):
 
 
 def test_the_default_profile_spells_out_every_default(m):
+    del m.env["NVCC_SAFE_DOWNLOAD_MIRROR"]
     m.old_toolkit("11.4", [52], root=m.bin.parent)
     written = m.explain(f"--safe-profile={lab.REPOSITORY}/conf/nvcc-safe.ini", "--version")
     for name, default in m.explain("--version")["settings"].items():
