@@ -133,7 +133,8 @@ static Supplied carry_out(const Supplying *supplying, Store *store) {
                         : (Message){0};
     if (error.text)
         return (Supplied){.refusal = error};
-    supplied.toolkit = plan->cuda ? supplied.proof.step->plan.toolchain.toolkit : plan->toolkit;
+    const Step *step = supplied.proof.step;
+    supplied.toolkit = plan->cuda && step ? step->plan.toolchain.toolkit : plan->toolkit;
     return supplied;
 }
 
