@@ -94,6 +94,7 @@ embedded = custom_target(
   input: [preload_library] + files(
     'conf/archives.tsv',
     'conf/archs.tsv',
+    'conf/cmake/nvToolsExt.cmake',
     'conf/conda_packages.tsv',
     'conf/failures.ini',
     'conf/failures/facts.tsv',

@@ -6,8 +6,7 @@
 #include "base/version.h"
 
 enum {
-    FIRST_PROVISIONED_MAJOR = 12, /* conda-forge has no older nvcc */
-    FIRST_WHEEL_MAJOR = 13,       /* the wheels of older releases have no nvcc */
+    FIRST_WHEEL_MAJOR = 13, /* the wheels of older releases have no nvcc */
 };
 
 /* NVIDIA has no archives of an older release, so nvcc-safe cannot install one. */

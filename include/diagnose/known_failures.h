@@ -47,6 +47,7 @@ typedef struct {
     int input_megabytes;    /* the size of the objects and archives that it links */
     Strings cuda_objects;   /* those of a host link's inputs that have device code */
     bool lacks_cxx_library; /* there are some, and the link names no C++ library */
+    const char *nvtx_module; /* for CMake, if it has missed CUDA::nvToolsExt */
 } Attempt;
 
 typedef struct {

@@ -20,6 +20,8 @@ Configured find_configured(BuildSystem system);
 /* The CMake or Meson build directory that holds this directory, or NULL. */
 const char *find_configured_tree(BuildSystem system, const char *directory);
 
+bool cmake_has_cached(const char *tree, const char *name);
+
 /* Whether CMake has recorded there that it found no CUDA compiler. */
 bool cmake_has_cached_no_cuda(const char *tree);
 

@@ -16,4 +16,4 @@ const char *advise_host_compiler(const Inventory *inventory, const Toolkit *tool
 const char *target_spec_phrase(const TargetSpec *spec);
 
 /* "CUDA 11.8", "CUDA 11.8 or older", or NULL if any release will do. */
-const char *releases_phrase(Version oldest, Version newest);
+const char *needed_releases_phrase(Version oldest, Version newest);

@@ -21,3 +21,6 @@ Strings flags_for_own_libraries(const Settings *settings, SearchPaths paths, boo
 /* Whether the build has meant one of these directories to be a toolkit's, although it may be
  * missing or lack the files. */
 bool names_toolkit_directory(Strings directories);
+
+/* The root of the first of these directories that is in a missing toolkit, or NULL. */
+const char *missing_toolkit_of(Strings directories);

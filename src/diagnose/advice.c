@@ -11,11 +11,11 @@ const char *advise_package(Machine *machine, const Toolkit *toolkit, const char 
                               ? package_install_command(machine, toolkit, (Rows){&row, 1, 1},
                                                         text_ends_with(missing, "_static"))
                               : NULL;
-    return command
-               ? command
-               : text_format("install %s for CUDA %s from NVIDIA, and pass its directories with "
-                             "-I and -L if they are outside the toolkit",
-                             library, version_text(toolkit->version));
+    if (command)
+        return text_starts_with(command, RUN) ? text_format("to install it, %s", command) : command;
+    return text_format("install %s for CUDA %s from NVIDIA, and pass its directories with "
+                       "-I and -L if they are outside the toolkit",
+                       library, version_text(toolkit->version));
 }
 
 PyTorchMismatch find_pytorch_mismatch(Machine machine, const Toolkit *toolkit,

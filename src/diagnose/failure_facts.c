@@ -286,10 +286,6 @@ static const char *placeholder_value(Evidence *evidence, const Cause *cause, con
         return text_format("export %s=%s\"${%s:+:$%s}\"", argument,
                            text_quote(placeholder_value(evidence, cause, "found")), argument,
                            argument);
-    if (text_equal(name, "empty-library"))
-        return os_path_join(
-            placeholder_value(evidence, &(Cause){.error.missing = "-lcudadevrt"}, "found"),
-            "libcudadevrt.a");
     if (text_equal(name, "reinstall"))
         return advise_reinstall(toolchain->toolkit);
     if (text_starts_with(name, "install:"))
@@ -310,6 +306,7 @@ static const char *placeholder_value(Evidence *evidence, const Cause *cause, con
         {"parts", strings_phrase(attempt->missing_parts, "or")},
         {"directory", full},
         {"path", attempt->split_path},
+        {"nvtx-module", attempt->nvtx_module},
     };
     for (size_t i = 0; i < COUNT_OF(values); i++)
         if (text_equal(name, values[i].from))

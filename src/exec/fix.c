@@ -318,18 +318,26 @@ static void print_outcome(const Fixer *fixer) {
     Strings settings = fixed_tree_settings(&fixer->fixed);
     if (!fixer->has_changed || settings.count == 0)
         return;
-    os_write_errors("nvcc-safe: These settings reproduce this toolchain in a profile:\n");
-    EACH_STRING (line, settings)
-        os_write_errors(text_format("    %s\n", text_printable(line)));
     Strings variables = {0};
-    EACH_STRING (line, settings)
-        if (!text_starts_with(line, "for CMake"))
-            PUSH(variables, text_format("NVCC_SAFE_%s=%s",
-                                        text_upper(text_replace(text_until(line, " "), ".", "_")),
-                                        text_after_first(line, " = ")));
+    Strings cmake_options = {0};
+    EACH_STRING (line, settings) {
+        if (text_starts_with(line, "CMake's ")) {
+            PUSH(cmake_options, text_quote(text_after_first(line, " ")));
+            continue;
+        }
+        if (variables.count == 0)
+            os_write_errors("nvcc-safe: These settings reproduce this toolchain in a profile:\n");
+        os_write_errors(text_format("    %s\n", text_printable(line)));
+        PUSH(variables, text_format("NVCC_SAFE_%s=%s",
+                                    text_upper(text_replace(text_until(line, " "), ".", "_")),
+                                    text_after_first(line, " = ")));
+    }
     if (variables.count > 0)
         os_write_errors(text_format("nvcc-safe: In a Dockerfile, they are:\n    ENV %s\n",
                                     strings_join(variables, " ")));
+    if (cmake_options.count > 0)
+        os_write_errors(text_format("nvcc-safe: CMake needs these options:\n    %s\n",
+                                    text_printable(strings_join(cmake_options, " "))));
     if (fixed_trees_of(fixer->request->command).count > 0)
         os_write_errors("nvcc-safe: exec keeps them for this tree. nvcc-safe fixes shows them, and "
                         "nvcc-safe fixes --forget drops them.\n");

@@ -110,6 +110,6 @@ Strings fixed_tree_settings(const FixedTree *fixed) {
     if (dialect_of_remedies(&fixed->remedies))
         PUSH(lines, text_format("build.dialect = %s", dialect_of_remedies(&fixed->remedies)));
     EACH_STRING (option, fixed->remedies.values[REMEDY_CMAKE_OPTION])
-        PUSH(lines, text_format("for CMake: -D%s", option));
+        PUSH(lines, text_format("CMake's -D%s", option));
     return lines;
 }

@@ -26,6 +26,11 @@ static const char *cmake_build_directory(void) {
     return find_configured_tree(BUILT_BY_CMAKE, os_working_directory());
 }
 
+bool cmake_has_cached(const char *tree, const char *name) {
+    return text_after_first(file_head(os_path_join(tree, CMAKE_CACHE), CACHE_BYTES),
+                            text_format("\n%s:", name)) != NULL;
+}
+
 /* check_language() writes this entry, and never looks for nvcc again while it is there. */
 bool cmake_has_cached_no_cuda(const char *tree) {
     const char *cache =

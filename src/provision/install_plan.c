@@ -154,7 +154,7 @@ static const char *why_toolkit_is_needed(const Inventory *inventory) {
                 each->is_ours ? "" : ", and nvcc-safe changes only toolkits that it installed");
         has_release |= needs_allow(&inventory->needs, each->toolkit.version);
     }
-    const char *range = releases_phrase(inventory->needs.oldest, inventory->needs.newest);
+    const char *range = needed_releases_phrase(inventory->needs.oldest, inventory->needs.newest);
     if (!has_release)
         return range ? text_format("%s is not installed", range) : "No CUDA toolkit is installed";
     return text_format("No installed %s supports %s", range ? range : "toolkit",

@@ -14,9 +14,9 @@ const char *target_spec_phrase(const TargetSpec *spec) {
     return text_format("%s on a driver for CUDA %s", gpus, version_text(spec->driver));
 }
 
-const char *releases_phrase(Version oldest, Version newest) {
+const char *needed_releases_phrase(Version oldest, Version newest) {
     if (version_compare(oldest, version_read(version_text(newest))) != 0)
-        return range_phrase((VersionRange){oldest, newest});
+        return releases_phrase((VersionRange){oldest, newest});
     return version_known(newest) ? text_format("CUDA %s", version_text(newest)) : NULL;
 }
 
@@ -96,7 +96,7 @@ static Message conflict(const Inventory *inventory) {
                                 high->subject, version_text(high->oldest), low->subject,
                                 version_text(low->newest)),
                     text_format("%s, or %s", low->fix, high->fix));
-    const char *range = releases_phrase(inventory->needs.oldest, inventory->needs.newest);
+    const char *range = needed_releases_phrase(inventory->needs.oldest, inventory->needs.newest);
     return message_error(NVS_NO_PACKAGE,
                          text_format("nvcc-safe knows no %s that supports %s",
                                      range ? range : "toolkit",
@@ -117,7 +117,7 @@ Message no_toolkit_package(const Inventory *inventory) {
         NVS_NO_PACKAGE,
         text_format("a build for %s needs %s%s, which nvcc-safe cannot install on %s",
                     target_spec_phrase(&inventory->spec),
-                    releases_phrase(fitting.items[0].version, LAST(fitting).version), with,
+                    needed_releases_phrase(fitting.items[0].version, LAST(fitting).version), with,
                     inventory->catalog.platform),
         command
             ? command

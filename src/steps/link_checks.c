@@ -12,6 +12,8 @@
 #include "steps/verify_outputs.h"
 #include "toolchain/link_runtime.h"
 
+#include <string.h>
+
 typedef struct {
     const Settings *settings;
     const Cache *cache;

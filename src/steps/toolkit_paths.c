@@ -183,3 +183,12 @@ bool names_toolkit_directory(Strings directories) {
     }
     return false;
 }
+
+const char *missing_toolkit_of(Strings directories) {
+    EACH_STRING (directory, directories) {
+        const char *root = os_path_parent(directory);
+        if (os_path_is_absolute(root) && text_matches_any(root, USUAL_ROOTS) && is_missing(root))
+            return root;
+    }
+    return NULL;
+}

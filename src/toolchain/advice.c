@@ -103,7 +103,7 @@ const char *advise_toolkit(const Chooser *chooser) {
                        archs.count > 0 ? archs_phrase(archs) : "builds",
                        version_known(spec->driver) ? " on this driver" : "",
                        supported_compilers_phrase(release_of(best->version), on_windows),
-                       !on_windows && best->version.major >= FIRST_PROVISIONED_MAJOR
+                       version_compare(best->version, FIRST_PROVISIONED_RELEASE) >= 0
                            ? "; nvcc-safe provision can install it"
                            : "");
 }

@@ -48,7 +48,7 @@ static const char *advise_install(const Python *python) {
         return text_format("run: %s",
                            wheels_install_command(platform_traits()->quote(python->interpreter),
                                                   python->has_pip, WHEEL_COMPILER_EXTRAS, cuda));
-    if (cuda.major >= FIRST_PROVISIONED_MAJOR && !platform_traits()->uses_msvc)
+    if (version_compare(cuda, FIRST_PROVISIONED_RELEASE) >= 0)
         return text_format("run: nvcc-safe provision --libraries --safe-toolkit-nvcc=%s",
                            version_text(cuda));
     return text_format("install CUDA %s from NVIDIA's archive", version_text(cuda));

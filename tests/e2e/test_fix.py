@@ -10,6 +10,7 @@ import pytest
 
 import lab
 from machine import NVCC_SAFE, codes, cure, message, wait_until
+from mirror import mirror_of_debian, serving
 
 pytestmark = pytest.mark.slow
 
@@ -240,6 +241,25 @@ def test_a_dialect_for_every_file(m, cuda):
     assert m.execute("./app").returncode == 7
 
 
+def test_a_toolkit_and_only_the_libraries_in_use_are_downloaded(m, cuda):
+    m.write("c.cu", "texture<float> t;\n" + READER)
+    m.write("jpeg.cpp", "#include <nvjpeg.h>\nint f(int *v) { return nvjpegGetProperty({}, v); }")
+    makefile(m, cuda, more="jpeg.o -lnvjpeg")
+    with (m.project / "Makefile").open("a") as file:
+        file.write(f"CPPFLAGS = -I{cuda}/include\n-lnvjpeg:\n")
+    mirror = mirror_of_debian(m.root / "mirror", is_compressed=False)
+    with serving(mirror.directory) as server:
+        m.own_cache()
+        m.set(download_offline="off", download_mirror=server.url, download_table=mirror.table)
+        m.env["https_proxy"] = server.url
+        unconfirmed = m.run("exec", "--fix", "--", "make")
+        assert "--yes" in message(unconfirmed, "error", "NVS044") and server.requests == []
+        m.builds("exec", "--fix", "--yes", "--", "make")
+    fetched = {name for name, _ in server.requests}
+    assert fetched == {"cuda_nvcc", "cuda_cudart", "cuda_cccl", "libnvjpeg"}
+    assert prints(m) == "132" and "libcudart.so.11" in m.succeeds("ldd", "app").stdout
+
+
 def test_one_toolkit_is_named_for_everything_that_the_build_has_shown(m, cuda):
     m.write("t.cu", "texture<float, 1> t;\n")
     done = m.under_exec("sh", "-c", "nvcc -c c.cu; nvcc -c t.cu", status=2)
@@ -248,12 +268,13 @@ def test_one_toolkit_is_named_for_everything_that_the_build_has_shown(m, cuda):
 
 @pytest.mark.parametrize(
     ("setting", "other_need"),
-    [({"toolkit_nvcc": "13.2"}, "pins CUDA 13.2"), ({"gpu_targets": "110a"}, "sm_110a")],
+    [({"toolkit_nvcc": "13.2"}, "pins CUDA 13.2"), ({"gpu_targets": "12.0a"}, "sm_120a")],
 )
 def test_two_needs_that_conflict_are_named(m, cuda, setting, other_need):
     m.set(**setting)
-    said = message(m.run("exec", "--fix", "--", "nvcc", "-c", "c.cu"), "error", "NVS145")
-    assert "CUDA 12.9 or older" in said and other_need in said
+    m.write("t.cu", "texture<float, 1> t;\n")
+    said = message(m.run("exec", "--fix", "--", "nvcc", "-c", "t.cu"), "error", "NVS145")
+    assert "CUDA 11.8 or older" in said and other_need in said
 
 
 def test_an_ordinary_error_ends_the_loop(m, cuda):
@@ -304,9 +325,9 @@ def test_no_file_is_lost_when_it_is_killed(m, cuda):
 
 def test_a_full_disk_loses_nothing(m, cuda):
     makefile(m, cuda)
-    m.write("vendor.a", random.Random(1).randbytes(700_000))
+    m.write("vendor.a", random.Random(1).randbytes(20_000_000))
     (m.root / "disk").mkdir()
-    m.mount("-t", "tmpfs", "-o", "size=1m", "none", m.root / "disk")
+    m.mount("-t", "tmpfs", "-o", "size=32m", "none", m.root / "disk")
     line = f"cp -r . ../disk/p && cd ../disk/p && {NVCC_SAFE} exec --fix -- make"
     done = m.succeeds("sh", "-c", f"{line}; cmp vendor.a {m.project}/vendor.a && ls -A")
     assert "NVS146" in codes(done) and "aside" not in done.stdout

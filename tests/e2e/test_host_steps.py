@@ -34,7 +34,7 @@ def causes(done):
     return [code for code, _ in reported(done, "causes")]
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++", "x86_64-linux-gnu-g++-12", "ccache g++"])
+@pytest.mark.parametrize("compiler", ["g++", "clang++ -std=c++17", "x86_64-linux-gnu-g++-12", "ccache g++"])
 def test_one_file_gets_every_repair_and_a_lasting_dependency_file(m, cuda, compiler):
     m.write(
         "a.cpp",
@@ -119,6 +119,9 @@ def test_a_shared_library_that_gcc_links_can_be_loaded(m, cuda):
 
 
 def test_the_drivers_stub_is_linked_and_never_loaded(m, cuda):
+    stubs = next(m.private_toolkit("13.2", "8.6").glob("targets/*/lib")) / "stubs"
+    stubs.mkdir(exist_ok=True)
+    (stubs / "libcuda.so").symlink_to(next(lab.part("stub").glob("targets/*/lib/stubs/libcuda.so")))
     del m.env["NVCC_SAFE_GPU_TARGETS"]
     m.write("d.c", "int cuInit(int);\nint start(void) { return cuInit(0); }\n")
     m.write("m.c", "int start(void);\nint main(void) { return start(); }\n")
@@ -241,8 +244,7 @@ def test_the_folder_of_links_has_cccls_cmake_package(m, cuda):
 
 
 def test_cmake_4_and_a_removed_target_are_cured_in_turn(m, cuda):
-    m.nvcc = m.private_toolkit("13.2", "8.6") / "bin/nvcc"
-    headers = next(m.nvcc.parents[1].glob("targets/*/include"))
+    headers = next(m.private_toolkit("13.2", "8.6").glob("targets/*/include"))
     if not (headers / "nvtx3").exists():
         (headers / "nvtx3").symlink_to(next(lab.part("nvtx").glob("**/include/nvtx3")))
     m.write("m.cpp", '#include <nvToolsExt.h>\nint main() { nvtxMarkA("here"); }\n')

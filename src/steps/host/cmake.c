@@ -1,8 +1,10 @@
 #include "steps/host/cmake.h"
 
+#include "base/embedded.h"
 #include "build/events.h"
 #include "host_step.h"
 #include "machine/configured.h"
+#include "machine/standard_layout.h"
 #include "os/preload.h"
 #include "os/system.h"
 #include "steps/start.h"
@@ -54,7 +56,9 @@ static const char *with_library_flags(const char *errors) {
         const char *variable = text_after_first(*line, "Error: CUDA_");
         const char *name = target     ? text_until(target, " \"")
                            : variable ? text_replace(text_until(variable, " "), "_LIBRARY", "")
-                                      : NULL;
+                           : strstr(*line, "Failed to find nvToolsExt")
+                               ? "nvToolsExt" /* as libtorch says */
+                               : NULL;
         if (name)
             *line = text_format("CMake Error: -l%s",
                                 text_matches_any(name, "cuda_driver CUDA") ? "cuda" : name);
@@ -73,6 +77,14 @@ Message configured_without_cuda(const char *tree, bool has_toolkit) {
     return message_with_remedy(warning, REMEDY_CONFIGURE, tree);
 }
 
+/* CMake's cache keeps the path, so the file must last. */
+static const char *save_nvtx_module(void) {
+    const char *text = embedded_text("conf/cmake/nvToolsExt.cmake");
+    const char *directory = exec_data_directory("cmake");
+    const char *path = directory ? os_path_join(directory, "nvToolsExt.cmake") : NULL;
+    return path && os_replace_file(path, text, strlen(text)) ? path : NULL;
+}
+
 static Messages diagnose(HostStep *step, Outcome outcome, const char *errors) {
     Messages messages = {0};
     Attempt attempt = {{TOOL_CMAKE, .toolchain = step->toolchain},
@@ -80,6 +92,7 @@ static Messages diagnose(HostStep *step, Outcome outcome, const char *errors) {
                        with_library_flags(errors),
                        step->machine,
                        .read_source = os_read_file};
+    attempt.nvtx_module = strstr(attempt.diagnostics, "-lnvToolsExt") ? save_nvtx_module() : NULL;
     Cause cause = step->toolchain && *errors ? find_cause(&attempt, (Retries){0}) : (Cause){0};
     if (cause.name)
         PUSH(messages, cause.message);
@@ -103,7 +116,8 @@ void run_cmake(Build build, Strings command) {
         emit(&settings, (Messages){&warning, 1, 1}, false);
     }
     EACH_STRING (option, build.cmake_options)
-        PUSH(words, text_format("-D%s", option));
+        if (!cmake_has_cached(tree, text_until(option, "="))) /* which may be the user's own */
+            PUSH(words, text_format("-D%s", option));
     strings_extend(&words, strings_after(command, 1));
 
     Command run = {words, os_preload_variables(build.directory), CHILD_JOB_HOLDING_ALL,

@@ -87,8 +87,8 @@ static int refuse_other_headers(const Settings *settings, const char *source,
 
 static bool reads_cuda_headers(const Compile *compile) {
     EACH_STRING (path, headers_read_by(listing_of(compile, compile->step.last_arguments), NULL))
-        if (text_matches_any(path, "*/" RUNTIME_TYPES_HEADER
-                                   " */cuda.h */nvml.h */thrust/* */cuda/std/*"))
+        if (text_matches_any(path,
+                             "*/crt/host_defines.h */cuda.h */nvml.h */thrust/* */cuda/std/*"))
             return true;
     return false;
 }

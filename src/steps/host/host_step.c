@@ -2,9 +2,11 @@
 
 #include "args/host_call.h"
 #include "build/events.h"
+#include "os/loader.h"
 #include "os/resources.h"
 #include "os/system.h"
 #include "steps/toolkit_paths.h"
+#include "toolchain/remedy.h"
 
 #include <string.h>
 
@@ -19,6 +21,16 @@ static bool are_equal(Strings a, Strings b) {
     return a.count == b.count;
 }
 
+/* The loader may know nothing of a library that we have put in another's place. */
+static Strings rpath_for(const char *tool, const char *library) {
+    const char *directory = os_path_parent(library);
+    if (!text_matches(library, "/*.so") || strstr(library, "/stubs/") || strpbrk(directory, ":,") ||
+        !os_real_path(library) || os_loader_knows(library))
+        return (Strings){0};
+    return text_equal(tool, TOOL_LINKER) ? STRINGS("-rpath", directory)
+                                         : STRINGS(text_format("-Wl,-rpath,%s", directory));
+}
+
 HostStep host_step(const Settings *settings, const char *tool, Strings command,
                    size_t first_argument) {
     HostStep step = {settings,
@@ -29,7 +41,9 @@ HostStep host_step(const Settings *settings, const char *tool, Strings command,
     const char *previous = "";
     EACH_STRING (word, with_response_files(given_arguments(&step))) {
         bool is_path = !text_matches_any(previous, "-o -D -MF -MT -MQ -soname -plugin");
-        PUSH(step.arguments, is_path ? word_in_own_toolkit(settings, word) : word);
+        const char *own = is_path ? word_in_own_toolkit(settings, word) : word;
+        PUSH(step.arguments, own);
+        strings_extend(&step.arguments, own != word ? rpath_for(tool, own) : (Strings){0});
         step.can_repeat &= *word != '@'; /* one that could not be read, such as a pipe */
         previous = word;
     }
@@ -126,15 +140,30 @@ static bool makes_nothing(const HostStep *step) {
     return strings_contain(step->outputs, "/dev/null") || !step->can_repeat;
 }
 
+/* A directory that had to be added in place of a missing toolkit's gets that toolkit's warning. */
+static Messages repair_warnings(const HostStep *step, RetryResult result) {
+    SearchPaths paths = search_paths_of_linker(step->arguments);
+    const char *root = missing_toolkit_of(
+        text_equal(step->tool, TOOL_LINKER) ? paths.library_directories : paths.header_directories);
+    EACH (Message, message, result.before)
+        if (root && message->code == NVS_DIRECTORY_NOT_SEARCHED &&
+            outcome_ok(result.attempt.outcome))
+            *message = redirection_warning(root, false, step->toolchain->toolkit->version);
+    return result.before;
+}
+
 Outcome end_host_step(const HostStep *step, RetryResult result) {
     Outcome outcome = result.attempt.outcome;
     const char *printed = buffer_text(outcome.errors.size > 0 ? outcome.errors : outcome.output);
     bool has_failed = !outcome_ok(outcome) && !step->is_test && !makes_nothing(step);
-    emit(step->settings, result.before, false);
+    emit(step->settings, result.before.count > 0 ? repair_warnings(step, result) : result.before,
+         false);
     os_replay(&outcome);
     outcome.code = outcome.lost_output && outcome_ok(outcome) ? EXIT_REFUSED : outcome.code;
     emit(step->settings, result.after, !outcome_ok(outcome));
-    if (has_failed && result.after.count == 0)
+    /* The linker below a compiler is a step of its own. */
+    bool is_linkers = strstr(printed, "collect2: ") || strstr(printed, "linker command failed");
+    if (has_failed && result.after.count == 0 && !is_linkers)
         event_error(step->settings, diagnostics_first_error(text_without_colours(printed)));
     event_end(step->settings, step->tool, outcome.code, has_failed);
     return outcome;

@@ -47,7 +47,7 @@ static bool has_cxx_library(Strings arguments) {
 /* A test for a library may be followed by a use that no repair reaches, so it gets the true answer.
  * The exceptions are a toolkit that the build has named, and a build for a known GPU. */
 static bool may_add_directory(const HostStep *step, bool is_library_test) {
-    if (!is_library_test ||
+    if (!is_library_test || step->retries.is_taken[RETRY_ADD_LIBRARY] ||
         names_toolkit_directory(search_paths_of_linker(step->arguments).library_directories))
         return true;
     return find_target_spec(step->machine, true).kind != TARGETS_FALLBACK;
