@@ -267,15 +267,26 @@ def configure() -> str:
     return f"{ours:.1f} s; plain nvcc {rival:.1f} s; {ours - rival:.1f} s more"
 
 
-def plain_c() -> str:
-    """Measures what exec costs a build that has no CUDA in it, and starts many processes."""
-    objects = [f"f{n}.o" for n in range(2000)]
+def tiny_files(count: int, suffix: str, first_line: str = "") -> str:
+    objects = [f"f{n}.o" for n in range(count)]
     for name in objects:
-        Path(name).with_suffix(".c").write_text(f"int {name[:-2]}(void) {{ return 1; }}\n")
+        text = f"{first_line}\nint {name[:-2]}(void) {{ return 1; }}\n"
+        Path(name).with_suffix(suffix).write_text(text)
     Path("Makefile").write_text(f"all.so: {' '.join(objects)}\n\t$(CC) -shared $^ -o $@\n")
     build = ["make", "-s", "-B", f"-j{CORES}"]
     rival, ours = medians([build, [SAFE, "exec", "--", *build]], 5)
     return f"{ours:.2f} s under exec; plain make {rival:.2f} s; {ours / rival:.3f} times as long"
+
+
+def plain_c() -> str:
+    """Measures what exec costs a build that has no CUDA in it, and starts many processes."""
+    return tiny_files(2000, ".c")
+
+
+def host_cxx() -> str:
+    """Measures what exec costs the smallest host compiles that go through nvcc-safe."""
+    os.environ["CPPFLAGS"] = f"-I{Path(NVCC).resolve().parents[1]}/include"
+    return tiny_files(200, ".cpp", "#include <cuda_runtime.h>")
 
 
 def check_command(variable: str) -> Command:
@@ -306,6 +317,7 @@ ROWS: dict[str, Callable[[], str]] = {
         warm,
         arguments,
         plain_c,
+        host_cxx,
         small,
         typo,
         first,
