@@ -5,6 +5,7 @@
 #include "exec/trees.h"
 #include "os/console.h"
 #include "os/files.h"
+#include "os/resources.h"
 #include "os/system.h"
 
 #include <time.h>
@@ -50,6 +51,13 @@ static bool is_covered(Strings trees, const char *directory, const char *apart_f
     return false;
 }
 
+/* File times count in seconds, so no second may have files of both toolchains. */
+static int64_t wait_for_next_second(void) {
+    for (time_t first = time(NULL); time(NULL) == first;)
+        os_pause(20);
+    return time(NULL);
+}
+
 bool switch_trees(TreeSwitch *change, Strings trees, const BuildRequest *request,
                   bool reconfigures) {
     Strings all = {0};
@@ -57,7 +65,7 @@ bool switch_trees(TreeSwitch *change, Strings trees, const BuildRequest *request
     end_switch(change, false);
     EACH_STRING (tree, trees)
         strings_add_new(&all, tree);
-    change->start = time(NULL);
+    change->start = wait_for_next_second();
     EACH_STRING (tree, all) {
         if (is_covered(all, tree, tree))
             continue;
@@ -71,10 +79,12 @@ bool switch_trees(TreeSwitch *change, Strings trees, const BuildRequest *request
 
 static Strings older_than_switch(const TreeSwitch *change, Strings paths) {
     Strings older = {0};
-    EACH_STRING (path, paths)
-        if (os_file_kind(path) == FILE_REGULAR && os_file_age(path) >= time(NULL) - change->start &&
+    EACH_STRING (path, paths) {
+        int64_t elapsed = time(NULL) - change->start;
+        if (os_file_kind(path) == FILE_REGULAR && os_file_age(path) > elapsed &&
             !is_backdated(path))
             PUSH(older, path);
+    }
     return older;
 }
 

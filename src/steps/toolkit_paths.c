@@ -90,7 +90,8 @@ static const char *own_path(const Settings *settings, const char *named, const c
     }
     if (!root)
         return NULL;
-    Message warning = redirection_warning(named, !is_missing(named), version);
+    const char *real = os_real_path(named);
+    Message warning = redirection_warning(real ? real : named, real != NULL, version);
     emit(settings, (Messages){&warning, 1, 1}, false);
     return text_format("%s%s", root, part);
 }
