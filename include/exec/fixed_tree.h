@@ -8,6 +8,7 @@ typedef struct {
     const char *tree;
     Strings directories;   /* a command in one of these, or that names one, builds this tree */
     Strings commands;      /* digests of the commands that are known to build it */
+    const char *stamp;     /* of its build file, or NULL */
     Remedies remedies;     /* those that have been applied */
     const char *toolkit;   /* the root of the one that its objects were made with, or NULL */
     const char *version;   /* of that toolkit */

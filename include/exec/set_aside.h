@@ -13,13 +13,11 @@
  */
 bool set_aside(const char *tree, Products products);
 
-/* For a build that needs files which it has no rule for: leaves a copy of each object that has not
- * been made again. With `named_in`, only of those that this text names. Returns how many. */
+/* For a build that needs files which it has no rule for: leaves a copy of each object, or else of
+ * each library, that has not been made again. With `named_in`, only of those that this text names.
+ * Returns how many. */
 size_t copy_back_missing(const char *tree, const char *named_in);
 
 /* Puts back what the build has not made again. Unless it has succeeded, what it made in place of a
  * file that may be prebuilt is not trusted. Does nothing while another process has the files. */
 void put_back(const char *tree, bool has_succeeded);
-
-/* Whether this is such a copy, or an object that was put back. */
-bool is_backdated(const char *path);

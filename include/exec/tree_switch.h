@@ -1,11 +1,14 @@
 /* Moves the trees of a build from one toolchain to another, so that no link mixes the two. */
 #pragma once
 
+#include "exec/products.h"
 #include "exec/run.h"
 
 typedef struct {
-    Strings trees; /* whose products are set aside */
-    int64_t start; /* when the toolchain changed, in seconds since 1970; 0 before that */
+    Strings trees;           /* whose products are set aside */
+    LIST_OF(Products) scans; /* of those that were searched */
+    size_t file_count;       /* how many have been set aside */
+    int64_t start;           /* when the toolchain changed, in seconds since 1970; 0 before that */
 } TreeSwitch;
 
 /* Each of these prints an error and returns false if it fails. The request has the new toolchain.

@@ -13,5 +13,8 @@ Strings trees_of_build(Strings command, Strings step_directories);
 /* Whether `path` is `directory`, or is below it. */
 bool is_within(const char *path, const char *directory);
 
+/* The path of its Makefile or other build file, or NULL. */
+const char *build_file_in(const char *directory);
+
 /* Whether it has a build file, and is not the home directory. */
 bool is_project(const char *directory);

@@ -25,6 +25,9 @@ const char *first_file(Strings directories, Strings names);
 /* Returns the first `limit` bytes of a file as text, or "" if it cannot be read. */
 const char *file_head(const char *path, size_t limit);
 
+/* Whether os_backdate() has given the file its date. */
+bool is_backdated(const char *path);
+
 /* The size of one file, and of several together. A file that cannot be opened counts as empty. */
 uint64_t file_size(const char *path);
 int megabytes_of(Strings paths);

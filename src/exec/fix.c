@@ -283,8 +283,9 @@ static Remedies remedies_at_start(const Fixer *fixer, const Setup *setup) {
 /* make stops for a prerequisite that is gone before any step can fail. */
 static bool needs_what_is_aside(const Fixer *fixer, const ExecLog *log) {
     size_t count = 0;
-    EACH_STRING (tree,
-                 log->failed_steps == 0 || log->first_error ? fixer->change.trees : (Strings){0})
+    bool may_lack_files =
+        (log->failed_steps == 0 || log->first_error) && !log_has_refused_output(log);
+    EACH_STRING (tree, may_lack_files ? fixer->change.trees : (Strings){0})
         count += copy_back_missing(tree, log->failed_steps == 0 ? NULL : log->first_error);
     return count > 0;
 }

@@ -50,6 +50,7 @@ FixedTrees fixed_trees(void) {
         FixedTree fixed = {record_get(record, "tree"),
                            record_all(record, "directory"),
                            record_all(record, "command"),
+                           .stamp = record_get(record, "stamp"),
                            .toolkit = record_get(record, "toolkit"),
                            .version = record_get(record, "version"),
                            .is_toolkit_users = record_number(record, "is_toolkit_users") != 0,
@@ -61,14 +62,47 @@ FixedTrees fixed_trees(void) {
     return trees;
 }
 
+static const char *build_file_stamp(const char *tree) {
+    return build_file_in(tree) ? os_file_stamp(build_file_in(tree)) : NULL;
+}
+
+/* A tree that has been renamed keeps its objects, and its build file keeps its stamp. */
+static void follow_rename(FixedTree *fixed, const char *directory) {
+    if (!fixed->stamp || os_file_kind(fixed->tree) != FILE_MISSING)
+        return;
+    for (; !text_equal(build_file_stamp(directory), fixed->stamp);
+         directory = os_path_parent(directory))
+        if (text_equal(directory, os_path_parent(directory)))
+            return;
+    FixedTree earlier = *fixed;
+    fixed->tree = directory;
+    fixed->directories = (Strings){0};
+    EACH_STRING (path, earlier.directories)
+        if (is_within(path, earlier.tree))
+            PUSH(fixed->directories,
+                 text_format("%s%s", directory, text_after(path, earlier.tree)));
+    if (fixed_tree_save(fixed))
+        fixed_tree_forget(&earlier);
+}
+
+/* A directory below a project may be another project, unless its build file looks upwards. */
+static bool is_part_of(const FixedTree *fixed, const char *directory) {
+    const char *file = is_within(directory, fixed->tree) ? build_file_in(directory) : NULL;
+    return strings_contain(fixed->directories, directory) ||
+           (file && is_project(fixed->tree) &&
+            strstr(text_replace(file_head(file, RECORD_BYTE_LIMIT), "...", ""), ".."));
+}
+
 FixedTrees fixed_trees_of(Strings command) {
     FixedTrees all = fixed_trees();
     FixedTrees built = {0};
     Strings named = all.count > 0 ? directories_named_by(command) : (Strings){0};
-    EACH (const FixedTree, fixed, all) {
+    EACH (FixedTree, fixed, all) {
         bool is_built = strings_contain(fixed->commands, command_digest(command));
-        EACH_STRING (directory, named)
-            is_built |= strings_contain(fixed->directories, directory);
+        EACH_STRING (directory, named) {
+            follow_rename(fixed, directory);
+            is_built |= is_part_of(fixed, directory);
+        }
         if (is_built)
             PUSH(built, *fixed);
     }
@@ -83,6 +117,7 @@ bool fixed_tree_save(const FixedTree *fixed) {
     for (RemedyKind kind = 0; kind < REMEDY_COUNT; kind++)
         EACH_STRING (value, kind < REMEDY_CONFIGURE ? fixed->remedies.values[kind] : (Strings){0})
             record_add(&record, "remedy", remedy_text((Remedy){kind, value}));
+    record_add(&record, "stamp", build_file_stamp(fixed->tree));
     record_add(&record, "toolkit", fixed->toolkit);
     record_add(&record, "version", fixed->version);
     record_add_number(&record, "is_toolkit_users", fixed->is_toolkit_users);

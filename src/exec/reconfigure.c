@@ -15,6 +15,7 @@
 #define TOOLKIT_ENTRIES                                                                            \
     "CMAKE_CUDA_COMPILER_TOOLKIT* CUDAToolkit_* _*CUDAToolkit* CUDA_*_LIBRARY CUDA_CUDART "        \
     "CUDA_NVCC_EXECUTABLE CUDA_TOOLKIT_* CUDA_VERSION FIND_PACKAGE_MESSAGE_DETAILS_CUDA*"
+#define NVCC_DEFAULT_ARCHS "20 30 52 75"
 
 enum {
     FILE_BYTE_LIMIT = 64 << 20
@@ -36,9 +37,10 @@ static bool depends_on_toolkit(const char *help, const char *entry) {
         return false;
     if (text_equal(name, "CMAKE_CUDA_COMPILER"))
         return !strstr(os_path_name(value), "nvcc-safe");
-    /* CMake gives the list this help only if it has taken the list from the compiler. */
+    /* The list has this help if it is the compiler's default, or is from CUDAARCHS. */
     if (text_equal(name, "CMAKE_CUDA_ARCHITECTURES"))
-        return text_equal(help, "//CUDA architectures");
+        return text_equal(help, "//CUDA architectures") &&
+               text_matches_any(value, NVCC_DEFAULT_ARCHS);
     if (strstr(entry, ":INTERNAL=") &&
         (text_starts_with(help, "//Test ") || text_starts_with(help, "//Have ") ||
          text_starts_with(help, "//Result of ")))

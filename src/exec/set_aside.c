@@ -1,19 +1,20 @@
 #include "exec/set_aside.h"
 
+#include "machine/standard_layout.h"
 #include "os/console.h"
 #include "os/files.h"
 #include "os/search.h"
 #include "os/system.h"
 
+#include <inttypes.h>
 #include <string.h>
+#include <time.h>
 
 /* The layout is a stored format. These two mirror the tree. */
 #define REBUILDABLE "rebuildable"
 #define COPIED "copied"
 #define LOCK "lock"
 #define PARTIAL_COPY "partial"
-
-static const int64_t backdated_seconds = (int64_t)40 * 365 * 24 * 3600;
 
 typedef struct {
     const char *tree;
@@ -44,10 +45,6 @@ static void release(const char *tree) {
         }
 }
 
-bool is_backdated(const char *path) {
-    return os_file_age(path) > backdated_seconds;
-}
-
 static bool move(const char *from, const char *to) {
     return os_make_directories(os_path_parent(to)) && os_rename(from, to);
 }
@@ -59,10 +56,10 @@ static bool leave_copy(const char *tree, const char *original, const char *path)
     return os_copy_file(original, partial) && os_backdate(partial) && os_rename(partial, path);
 }
 
-static bool set_file_aside(const char *tree, const char *part, const char *path) {
+static bool set_file_aside(const char *tree, const char *part, const char *path, bool leaves_copy) {
     const char *aside =
         os_path_join(in_aside(tree, part), text_after(path, os_path_join(tree, "")));
-    if (move(path, aside) && (text_equal(part, REBUILDABLE) || leave_copy(tree, aside, path)))
+    if (move(path, aside) && (!leaves_copy || leave_copy(tree, aside, path)))
         return true;
     return report_error(NVS_CANNOT_SET_ASIDE,
                         text_format("cannot set %s aside: %s", path, os_error()),
@@ -70,7 +67,7 @@ static bool set_file_aside(const char *tree, const char *part, const char *path)
 }
 
 bool set_aside(const char *tree, Products products) {
-    if (products.rebuildable.count + products.uncertain.count == 0)
+    if (product_count(&products) == 0)
         return true;
     if (!os_make_directories(os_path_join(tree, ASIDE_DIRECTORY)) || !hold(tree))
         return report_error(
@@ -78,10 +75,13 @@ bool set_aside(const char *tree, Products products) {
             "wait for any other exec --fix in that tree to end, and make the tree writable");
     (void)os_save_file(in_aside(tree, ".gitignore"), "*\n", false);
     EACH_STRING (path, products.rebuildable)
-        if (!set_file_aside(tree, REBUILDABLE, path))
+        if (!set_file_aside(tree, REBUILDABLE, path, false))
+            return false;
+    EACH_STRING (path, products.programs)
+        if (!set_file_aside(tree, REBUILDABLE, path, true))
             return false;
     EACH_STRING (path, products.uncertain)
-        if (!set_file_aside(tree, COPIED, path))
+        if (!set_file_aside(tree, COPIED, path, true))
             return false;
     return true;
 }
@@ -104,17 +104,39 @@ static Strings files_in(const char *tree, const char *part) {
     return files;
 }
 
-size_t copy_back_missing(const char *tree, const char *named_in) {
+static size_t copy_back(const char *tree, const char *patterns, const char *named_in) {
     size_t count = 0;
     EACH_STRING (file, files_in(tree, REBUILDABLE)) {
         const char *path = os_path_join(tree, file);
-        const char *copied = os_path_join(in_aside(tree, COPIED), file);
-        if (os_file_kind(path) == FILE_MISSING && !strstr(file, "CMakeFiles") &&
-            (!named_in || strstr(named_in, os_path_name(file))))
-            count += move(os_path_join(in_aside(tree, REBUILDABLE), file), copied) &&
-                     leave_copy(tree, copied, path);
+        const char *name = os_path_name(file);
+        const char *library = text_after(text_until(name, "."), "lib");
+        if (os_file_kind(path) == FILE_MISSING && text_matches_any(name, patterns) &&
+            !strstr(file, "CMakeFiles") &&
+            (!named_in || strstr(named_in, name) ||
+             (library && strstr(named_in, text_format("-l%s", library)))))
+            count += leave_copy(tree, os_path_join(in_aside(tree, REBUILDABLE), file), path);
     }
     return count;
+}
+
+/* Libraries come last, because many rules make one only if it is missing. */
+size_t copy_back_missing(const char *tree, const char *named_in) {
+    size_t count = copy_back(tree, "*.o *.obj", named_in);
+    return count > 0 ? count : copy_back(tree, "*.a *.so *.so.#*", named_in);
+}
+
+/* PTX is text, which its owner may have edited. */
+static bool keep_replaced(const char *original, const char *path) {
+    const char *directory = exec_data_directory("replaced");
+    const char *kept =
+        os_path_join(directory ? directory : "",
+                     text_format("%" PRId64 "-%016" PRIx64 "-%s", (int64_t)time(NULL),
+                                 text_hash(path, strlen(path)), os_path_name(path)));
+    if (!directory || !os_move_file(original, kept))
+        return false;
+    os_write_errors(text_format("nvcc-safe: The build has made %s again. The earlier file is %s.\n",
+                                text_printable(path), text_printable(kept)));
+    return true;
 }
 
 /* Whether a path stays inside the tree, whatever links the tree has by now. */
@@ -138,12 +160,15 @@ void put_back(const char *tree, bool has_succeeded) {
         if (!is_made_again || !has_succeeded)
             is_empty &= stays_inside(tree, file) && (!is_made_again || os_backdate(original)) &&
                         move(original, path);
+        else if (text_ends_with(file, ".ptx"))
+            is_empty &= keep_replaced(original, path);
     }
     /* These are dated back, so that a later build makes them again before it links them. */
     EACH_STRING (file, files_in(tree, REBUILDABLE)) {
         const char *path = os_path_join(tree, file);
         const char *original = os_path_join(in_aside(tree, REBUILDABLE), file);
-        if (file_size(path) == 0) {
+        if (os_file_kind(path) == FILE_MISSING ||
+            (file_size(path) == 0 && file_size(original) > 0)) {
             (void)os_backdate(original);
             is_empty &= stays_inside(tree, file) && move(original, path);
         }

@@ -1,5 +1,6 @@
 #include "exec/trees.h"
 
+#include "args/words.h"
 #include "machine/configured.h"
 #include "os/files.h"
 #include "os/search.h"
@@ -9,25 +10,34 @@
 
 #define BUILD_FILES                                                                                \
     STRINGS("Makefile", "makefile", "GNUmakefile", "build.ninja", "CMakeLists.txt", CMAKE_CACHE,   \
-            "meson.build", "configure", "setup.py", "pyproject.toml", "Cargo.toml", "SConstruct")
+            "meson.build", "configure", "setup.py", "pyproject.toml", "Cargo.toml", "SConstruct",  \
+            "build.sh", "make.sh", "compile.sh")
 
 bool is_within(const char *path, const char *directory) {
     return text_starts_with(os_path_join(path, ""), os_path_join(directory, ""));
 }
 
-static bool has_build_file(const char *directory) {
-    return first_file(STRINGS(directory), BUILD_FILES) != NULL;
+const char *build_file_in(const char *directory) {
+    return first_file(STRINGS(directory), BUILD_FILES);
 }
 
-/* A word may be a whole line for a shell, and may name the build's file in place of its directory.
- */
+/* An argument may be a whole line for a shell. */
+static Strings words_in(const char *argument) {
+    if (os_file_kind(argument) != FILE_MISSING)
+        return STRINGS(argument);
+    Strings texts = {0};
+    Words words = words_of_response(strings_join(text_split(argument, ";&|()"), " "));
+    EACH (const Word, word, words)
+        PUSH(texts, word->text);
+    return texts;
+}
+
+/* A word may name the build's file in place of its directory. */
 Strings directories_named_by(Strings command) {
     Strings named = {0};
     const char *previous = "";
     EACH_STRING (argument, command) {
-        EACH_STRING (word, os_file_kind(argument) == FILE_MISSING
-                               ? text_split(argument, " \t\n;&|()'\"")
-                               : STRINGS(argument)) {
+        EACH_STRING (word, words_in(argument)) {
             const char *path = text_matches_any(word, "--directory=* --manifest-path=* --file=*")
                                    ? text_after_first(word, "=")
                                : text_matches_any(word, "-C* -B*") && word[2] ? word + 2
@@ -44,7 +54,7 @@ Strings directories_named_by(Strings command) {
                 text_equal(path, word) &&
                 !text_matches_any(previous, "-C -B --directory --build cd install wheel setup") &&
                 !strchr(word, '/');
-            if (real && has_build_file(real) && !is_operand)
+            if (real && build_file_in(real) && !is_operand)
                 strings_add_new(&named, real);
             previous = word;
         }
@@ -70,9 +80,9 @@ static const char *tree_of_step(const char *directory, Strings named) {
         limit = is_within(directory, candidate) ? candidate : limit;
     const char *tree = directory;
     for (const char *at = directory;
-         !is_home(at) && (limit ? is_within(at, limit) : at == directory || has_build_file(at));
+         !is_home(at) && (limit ? is_within(at, limit) : at == directory || build_file_in(at));
          at = os_path_parent(at))
-        tree = has_build_file(at) ? at : tree;
+        tree = build_file_in(at) ? at : tree;
     return tree;
 }
 
@@ -86,5 +96,5 @@ Strings trees_of_build(Strings command, Strings step_directories) {
 }
 
 bool is_project(const char *directory) {
-    return !is_home(directory) && has_build_file(directory);
+    return !is_home(directory) && build_file_in(directory);
 }

@@ -70,9 +70,9 @@ void note_object_origin(const Cache *cache, ObjectOrigin origin) {
 /* Whether a compile that was not noted, and so had no such headers, has made the same object. */
 static bool was_made_again(Record compile, const char *identity) {
     const char *path = record_get(compile, "object");
-    ObjectExtents now = path && !text_equal(os_file_stamp(path), record_get(compile, "stamp"))
-                            ? object_extents(path)
-                            : (ObjectExtents){0};
+    bool has_changed = path && !text_equal(os_file_stamp(path), record_get(compile, "stamp"));
+    ObjectExtents now =
+        has_changed && !is_backdated(path) ? object_extents(path) : (ObjectExtents){0};
     return now.count == 1 && text_equal(identify(now.items[0]), identity);
 }
 

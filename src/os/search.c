@@ -93,3 +93,7 @@ int megabytes_of(Strings paths) {
         bytes += file_size(path);
     return (int)(bytes >> 20);
 }
+
+bool is_backdated(const char *path) {
+    return os_file_age(path) > (int64_t)40 * 365 * 24 * 3600;
+}

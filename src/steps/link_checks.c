@@ -77,19 +77,12 @@ static Messages check_origins(Link link, LinkFiles files) {
 }
 
 /* exec --fix must learn of any file that an earlier toolchain may have made outside its trees. */
-static void log_linked_files(Link link, LinkFiles with_cuda) {
-    Strings paths = {0};
-    EACH_STRING (path, link_input_paths(&link.inputs))
-        if (text_ends_with(path, ".o") && !strstr(os_path_name(path), "crt"))
-            PUSH(paths, path);
-    EACH (const LinkFile, file, with_cuda)
-        if (!text_ends_with(file->path, ".o") &&
-            !text_starts_with(os_path_name(file->path), "libcud"))
-            PUSH(paths, file->path);
+static void log_linked_files(Link link) {
     Strings real = {0};
-    EACH_STRING (path, paths)
-        if (os_real_path(path) && text_is_printable(os_real_path(path)))
-            PUSH(real, os_real_path(path));
+    EACH_STRING (path, link_input_paths(&link.inputs))
+        if (!text_matches_any(os_path_name(path), "*crt*.o libgcc* libcud*") &&
+            os_real_path(path) && text_is_printable(os_real_path(path)))
+            strings_add_new(&real, os_real_path(path));
     event_linked(link.settings, real);
 }
 
@@ -145,7 +138,7 @@ static Messages check_link(Link link) {
         messages_extend(&messages, check_origins(link, files));
     messages_extend(&messages, check_libraries(link));
     if (link.settings->build.is_fixing)
-        log_linked_files(link, files);
+        log_linked_files(link);
     return messages;
 }
 

@@ -96,13 +96,17 @@ static const char *own_path(const Settings *settings, const char *named, const c
     return text_format("%s%s", root, part);
 }
 
-static const char *path_in_own_toolkit(const Settings *settings, const char *path) {
+/* A missing directory in an rpath may be where the project is going to install its libraries. */
+static const char *path_in_own_toolkit(const Settings *settings, const char *path,
+                                       bool may_be_rpath) {
     path = text_replace(text_replace(path, "//", "/"), "/bin/../", "/");
     for (const char *part = strchr(path + 1, '/'); part; part = strchr(part + 1, '/')) {
         if (!text_matches_any(text_format("%s/", part), TOOLKIT_PARTS))
             continue;
         const char *root = text_slice(path, (size_t)(part - path));
-        const char *own = part_in_toolkit(settings, root, part);
+        bool stays = may_be_rpath && is_missing(root) &&
+                     text_matches_any(path, "*/lib */lib64 */lib/ */lib64/");
+        const char *own = stays ? NULL : part_in_toolkit(settings, root, part);
         if (own)
             return own_path(settings, root, own);
     }
@@ -113,7 +117,7 @@ const char *program_in_own_toolkit(const Settings *settings, const char *path) {
     if (!may_redirect(settings) || !os_path_is_absolute(path))
         return NULL;
     if (!is_missing(path))
-        return path_in_own_toolkit(settings, path);
+        return path_in_own_toolkit(settings, path, false);
     const char *root = os_path_parent(os_path_parent(path));
     return own_path(settings, is_missing(root) ? root : path,
                     os_path_join("/bin", os_path_name(path)));
@@ -131,7 +135,7 @@ const char *word_in_own_toolkit(const Settings *settings, const char *word) {
         const char *path = piece + strlen(flag);
         const char *own =
             *path && (!*flag || text_matches_any(flag, PATH_FLAGS)) && !text_starts_with(flag, "-D")
-                ? path_in_own_toolkit(settings, path)
+                ? path_in_own_toolkit(settings, path, !text_equal(flag, "-L"))
                 : NULL;
         if (!own)
             continue;

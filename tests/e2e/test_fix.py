@@ -5,6 +5,7 @@ import random
 import re
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
@@ -99,12 +100,14 @@ def test_prebuilt_files_are_linked_and_kept(m, cuda):
     m.succeeds("sh", "-c", "gcc -c *.c && ar rc libv.a vendor.o && rm vendor.c")
     makefile(m, cuda, more="vendor.o parser.o libv.a")
     m.write("mesh.obj", "v 0 0 0\n")
-    kept = [m.project / name for name in ("vendor.o", "parser.o", "libv.a", "mesh.obj")]
+    kept = [m.project / name for name in ("vendor.o", "libv.a", "mesh.obj")]
+    parser = (m.project / "parser.o").read_bytes()
     before = [(path.read_bytes(), path.stat().st_mtime_ns) for path in kept]
     m.execute("make")
     fix(m, "make", "--no-builtin-rules")
     assert prints(m) == "132"
     assert [(path.read_bytes(), path.stat().st_mtime_ns) for path in kept] == before
+    assert (m.project / "parser.o").read_bytes() == parser
 
 
 def test_an_object_outside_the_tree_is_made_again(m, cuda):
@@ -124,6 +127,81 @@ def test_an_object_of_another_target_is_made_again_later(m, cuda):
     assert prints(m) == "132"
 
 
+def host_project(m, cuda, rules):
+    """A project for g++ alone, in which dep/f.cpp fills the struct. No symbol of it names CUDA."""
+    header = "#include <cuda_runtime_api.h>\n"
+    fill = "void fill(void *p) { ((cudaDeviceProp *)p)->multiProcessorCount = 132; }\n"
+    m.write("c.cpp", READER)
+    m.write("dep/f.cpp", header + fill)
+    m.write(
+        "m.cpp", "void fill(void *);\n" + FILLER.replace("p.multiProcessorCount = 132", "fill(&p)")
+    )
+    m.write("Makefile", f"CXX = g++ -fPIC -I{cuda}/include\n{rules}")
+
+
+LINK = "$(CXX) m.cpp c.cpp $^ -o app\n"
+ARCHIVE = "$(CXX) -c dep/f.cpp && ar rc $@ f.o\n"
+LEFT_BY_MAKE = {
+    "an archive that is made only if it is missing": f"app: f.a; {LINK}f.a: ; {ARCHIVE}",
+    "the same outside the tree": f"app: ../f.a; {LINK}../f.a: ; {ARCHIVE}",
+    "a precompiled header in a hidden directory": f"app: f.o; {LINK}"
+    "f.o: .b/h.gch; $(CXX) -include .b/h -c dep/f.cpp\n"
+    ".b/h.gch: Makefile; mkdir -p .b; head -1 dep/f.cpp >.b/h; $(CXX) -x c++-header .b/h\n",
+    "a program that loads a later library": "all: app count.so\n"
+    "app: m.cpp; echo 'void count() {}' | gcc -xc -shared - -o count.so; "
+    "$(CXX) -w m.cpp dep/f.cpp ./count.so -o app; rm count.so\n"
+    "count.so: c.cpp; $(CXX) -shared c.cpp -o $@\n",
+}
+
+
+@pytest.mark.parametrize("product", LEFT_BY_MAKE)
+def test_a_product_of_the_users_own_make_is_made_again(m, cuda, product):
+    host_project(m, cuda, LEFT_BY_MAKE[product])
+    m.execute("make")
+    fix(m, "make")
+    assert prints(m) == "132"
+
+
+def test_a_library_without_cuda_is_not_touched_and_replaced_ptx_is_kept(m, cuda):
+    rules = f"app: dep/f.cpp v.a | k.ptx; {LINK}v.a: m.cpp; false\nk.ptx: m.cpp; echo new >$@\n"
+    host_project(m, cuda, rules)
+    m.write("v.a", "!<arch>\n")
+    m.write("k.ptx", "edited\n")
+    kept = re.search(r"The earlier file is (.*)\.\n", fix(m, "make").stderr)[1]
+    assert prints(m) == "132" and Path(kept).read_text() == "edited\n"
+
+
+def test_the_choice_follows_a_rename_and_reaches_a_subdirectory_that_uses_the_project(m, cuda):
+    host_project(m, cuda, "c.o:\n")
+    m.write("examples/Makefile", "all: ../c.o; @nvcc --version\n")
+    m.write("other/Makefile", "all: ; @nvcc --version\n")
+    fix(m, "make")
+    m.project = m.project.rename(m.root / "new name")
+    assert "release 12.9" in m.under_exec("make", "-C", "examples").stdout
+    assert "release 13.2" in m.under_exec("make", "-C", "other").stdout
+    line = "cd 'new name' && nvcc --version"
+    assert "release 12.9" in m.under_exec("sh", "-c", line, cwd=m.root).stdout
+
+
+def test_an_external_project_is_built_again_and_another_build_directory_is_left(m, cuda):
+    host_project(m, cuda, "")
+    start = "cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\n"
+    start += "find_package(CUDAToolkit REQUIRED)\nlink_libraries(CUDA::cudart)\n"
+    m.write("dep/CMakeLists.txt", f"{start}add_library(f f.cpp)\ninstall(TARGETS f DESTINATION .)")
+    m.write(
+        "CMakeLists.txt",
+        f"{start}include(ExternalProject)\nadd_executable(app m.cpp c.cpp)\n"
+        "ExternalProject_Add(f SOURCE_DIR ${CMAKE_SOURCE_DIR}/dep\n"
+        "    CMAKE_ARGS -DCMAKE_INSTALL_PREFIX=${CMAKE_BINARY_DIR})\n"
+        "add_dependencies(app f)\ntarget_link_libraries(app ${CMAKE_BINARY_DIR}/libf.a)\n",
+    )
+    m.succeeds("cmake", "-S", "dep", "-B", "other")
+    other = (m.project / "other/CMakeCache.txt").read_text()
+    fix(m, "sh", "-c", "cmake -B b && cmake --build b")
+    assert prints(m, "b/app") == "132"
+    assert (m.project / "other/CMakeCache.txt").read_text() == other
+
+
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_a_cmake_tree_keeps_its_options(m, cuda, generator):
     m.write(
@@ -132,7 +210,7 @@ def test_a_cmake_tree_keeps_its_options(m, cuda, generator):
         "find_package(CUDAToolkit REQUIRED)\nadd_executable(${NAME} m.cpp c.cu)\n"
         "target_link_libraries(${NAME} CUDA::cudart)\n",
     )
-    m.succeeds("cmake", "-B", "b", "-G", generator, "-DNAME=mine", "-DCMAKE_CUDA_ARCHITECTURES=86")
+    m.succeeds("env", "CUDAARCHS=86;90", "cmake", "-B", "b", "-G", generator, "-DNAME=mine")
     m.execute("cmake", "--build", "b")
     if generator == "Ninja":
         pinned = m.run("exec", "--safe-toolkit-nvcc=12.9", "--", "cmake", "--build", "b")
@@ -141,7 +219,8 @@ def test_a_cmake_tree_keeps_its_options(m, cuda, generator):
     else:
         fix(m, "cmake", "--build", "b")
     assert prints(m, "b/mine") == "132"
-    assert "cuda-13.2" not in (m.project / "b/CMakeCache.txt").read_text()
+    cache = (m.project / "b/CMakeCache.txt").read_text()
+    assert "cuda-13.2" not in cache and "=86;90\n" in cache
 
 
 def test_a_meson_tree_keeps_its_options_and_files(m, cuda):
