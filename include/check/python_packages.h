@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     Strings paths;   /* those that were searched without an error */
     bool has_errors; /* so some device code may not have been found */
+    bool has_import_faults;
     Targets targets;
     LIST_OF(CheckedPackage) packages; /* those with device code; vendors' packages come last */
 } PackageReport;

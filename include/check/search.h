@@ -1,6 +1,7 @@
 /* Searches directories and zip files, such as wheels, for the files that have device code. */
 #pragma once
 
+#include "proof/imports.h"
 #include "report/check.h"
 
 /* It decides whether the advice is to install another build or to rebuild. */
@@ -38,6 +39,7 @@ typedef struct {
 
     Strings paths; /* those that were searched without an error */
     FoundFiles found;
+    ImportedFiles extensions; /* what Python may load, with or without device code */
     size_t error_count;
     struct SearchState *state;
 } PackageSearch;

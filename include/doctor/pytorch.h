@@ -6,7 +6,7 @@
 typedef struct {
     const Python *python;
     Strings images;    /* of its own kernels */
-    Messages faults;   /* PyTorch will not run, or no extension will build */
+    Messages faults;   /* PyTorch or an extension will not run, or no extension will build */
     Messages warnings; /* all others */
 } PyTorchFindings;
 

@@ -102,9 +102,6 @@ enum {
  * DEVICE_CODE_HEAD_SIZE bytes, or the whole file. A thin archive only names other files. */
 bool may_hold_device_code(Buffer head);
 
-/* The directories in the RPATH and RUNPATH of an ELF file. Any other file has none. */
-Strings rpath_read(const char *path);
-
 /* Fills in the fields that need payloads, by sampling a few images. A second call does nothing. */
 void device_code_inspect(DeviceCode *code);
 

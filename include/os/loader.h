@@ -15,3 +15,8 @@ const char *os_static_library_name(const char *stem);
 
 /* Whether the loader finds this shared library by default, in any version. */
 bool os_loader_knows(const char *path);
+
+/* The paths in glibc's ld.so.cache, and the directories that it searches after them. Other systems
+ * have neither. */
+Strings os_known_libraries(void);
+Strings os_default_library_directories(void);

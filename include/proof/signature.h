@@ -21,3 +21,6 @@ bool signature_is_named(Signature signature, const char *wanted);
 
 /* Why the arguments do not match a kernel whose parameters have these sizes, or NULL. */
 const char *signature_mismatch(Signature signature, Sizes sizes, Arguments arguments);
+
+/* The C++ name that a symbol stands for, or NULL if it is not mangled. */
+const char *demangle(const char *symbol);

@@ -86,9 +86,9 @@ void search_report_problem(PackageSearch *search, const SearchItem *item, const 
 
 /* The entries of the rpath that point into the machine that built the item.
  * A wheel is meant for other machines. Any other file only has to work on this one. */
-static Strings stray_rpath_of(const SearchItem *item) {
+static Strings stray_rpath_of(const SearchItem *item, const SharedObject *object) {
     Strings stray = {0};
-    EACH_STRING (entry, rpath_read(item->contents)) {
+    EACH_STRING (entry, object->rpath) {
         const char *directory = text_ends_with(entry, "/") ? os_path_parent(entry) : entry;
         if (directory[0] == '/' && !text_matches_any(directory, SYSTEM_DIRECTORIES) &&
             (item->file.owner.source == SOURCE_WHEEL || os_file_kind(entry) == FILE_MISSING))
@@ -97,17 +97,33 @@ static Strings stray_rpath_of(const SearchItem *item) {
     return stray;
 }
 
+/* A member is read now, while it is on the disk. PyTorch's own wheel replaces the installed one. */
+static void note_extension(PackageSearch *search, const SearchItem *item,
+                           const SharedObject *object) {
+    const FoundFile *file = &item->file;
+    ImportedFile extension = {.path = file->path};
+    if (file->owner.source == SOURCE_WHEEL && !text_equal(file->owner.name, "torch") && object &&
+        is_python_extension(text_format("site-packages/%s", os_path_name(file->path)), object))
+        extension.member = shared_object_read(item->contents, true);
+    if (item->zip_depth > 0 ? extension.member != NULL : is_python_extension(file->path, object)) {
+        search->state->kept_count++;
+        PUSH(search->extensions, extension);
+    }
+}
+
 static void search_binary(PackageSearch *search, const SearchItem *item) {
     DeviceCode code = device_code_read(item->contents);
     if (code.problem) {
         search_report_problem(search, item, code.problem);
         return;
     }
+    const SharedObject *object = shared_object_read(item->contents, false);
     FoundFile file = item->file;
     file.has_device_code = containers_in_use(&code).count > 0;
     /* The other libraries of an environment are many, and have nothing to do with its GPUs. */
-    if (file.has_device_code || file.owner.source == SOURCE_WHEEL)
-        file.stray_rpath = stray_rpath_of(item);
+    if (object && (file.has_device_code || file.owner.source == SOURCE_WHEEL))
+        file.stray_rpath = stray_rpath_of(item, object);
+    note_extension(search, item, object);
     if (file.has_device_code) {
         code.path = file.path;
         file.index = search->findings->files.count;

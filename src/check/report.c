@@ -206,6 +206,8 @@ static size_t count_packages(const PackageReport *report, size_t target, Fit fit
 static const char *success_summary(const PackageReport *report, size_t target) {
     Strings parts =
         STRINGS(report->has_errors ? "all that could be read runs" : "every package runs");
+    if (report->has_import_faults)
+        parts = STRINGS("the device code suits it, but an import will fail");
     size_t compiled = count_packages(report, target, FIT_BY_JIT);
     if (compiled > 0)
         PUSH(parts, text_format("the driver must first compile PTX for %zu of them", compiled));

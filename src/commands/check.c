@@ -3,6 +3,7 @@
 
 #include "base/releases.h"
 #include "build/setup.h"
+#include "check/environments.h"
 #include "check/python_packages.h"
 #include "commands/options.h"
 #include "os/console.h"
@@ -20,6 +21,7 @@ typedef struct {
     Findings findings;
     PackageSearch search;
     PackageReport packages;
+    ImportFaults import_faults;
 } Checker;
 
 static void fail(Checker *checker, int status) {
@@ -155,6 +157,15 @@ static void check_named_file(Checker *checker, const char *path) {
                             "name a complete program, library, object, fatbin, cubin or PTX file"));
     check_code(checker, &file);
     PUSH(checker->findings.files, file);
+    note_named_file(&checker->search.extensions, path);
+}
+
+static void check_extensions(Checker *checker) {
+    checker->import_faults = check_imports(checker->search.extensions);
+    messages_extend(&checker->findings.messages, import_fault_messages(checker->import_faults));
+    checker->packages.has_import_faults = checker->import_faults.count > 0;
+    if (checker->packages.has_import_faults)
+        fail(checker, EXIT_REFUSED);
 }
 
 static void check_files(Checker *checker) {
@@ -181,6 +192,7 @@ static void check_files(Checker *checker) {
     checker->packages = package_report(&checker->search, checker->packages.targets);
     fail_if_unfit(checker, package_report_worst(&checker->packages));
     messages_extend(&checker->findings.messages, rpath_warnings(checker->search.found));
+    check_extensions(checker);
 
     Containers all = {0};
     EACH (const FileFindings, file, checker->findings.files)
@@ -197,6 +209,7 @@ static void print_json(const Checker *checker) {
     json_t *report = json_of_findings(&checker->findings);
     json_object_set_new(report, "packages", json_of_packages(&checker->packages));
     json_object_set_new(report, "build_machine_rpaths", json_of_rpaths(checker->search.found));
+    json_object_set_new(report, "import_faults", json_of_import_faults(checker->import_faults));
     json_print(report);
 }
 

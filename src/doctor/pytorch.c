@@ -5,6 +5,7 @@
 #include "diagnose/advice.h"
 #include "os/search.h"
 #include "os/system.h"
+#include "proof/imports.h"
 #include "proof/judge.h"
 
 static const char *advise_other_build(const PyTorch *pytorch, const Judgement *judgement,
@@ -109,11 +110,25 @@ static void examine_cuda_build(PyTorchFindings *found, const Setup *setup, const
     examine_arch_list(found, targets);
 }
 
+/* A search of the whole environment is slow, and extensions are near the top of their packages. */
+static void examine_imports(PyTorchFindings *found) {
+    ImportedFiles files = {0};
+    EACH_STRING (directory, found->python->search_path)
+        EACH_STRING (pattern, STRINGS("*.so", "*/*.so", "*/*/*.so"))
+            EACH_STRING (path, search_under(directory, pattern))
+                if (links_pytorch(shared_object_read(path, false)))
+                    PUSH(files, (ImportedFile){.path = path});
+    Messages faults = import_fault_messages(find_import_faults(found->python, files));
+    EACH (const Message, fault, faults)
+        PUSH(found->faults, message_warning(fault->code, fault->text, fault->fix));
+}
+
 const PyTorchFindings *examine_pytorch(const Setup *setup, const Python *python) {
     if (!python || !python->pytorch)
         return NULL;
     PyTorchFindings *found = NEW(PyTorchFindings);
     found->python = python;
+    examine_imports(found);
     TargetSpec spec = find_target_spec(setup->machine, true);
     /* gpu.fallback and all-major name no GPU that anyone has. */
     Targets targets = spec.kind == TARGETS_FALLBACK ? (Targets){0} : spec.targets;

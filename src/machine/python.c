@@ -41,7 +41,7 @@ static const char *first_word(const char *literal) {
 }
 
 /* Importing PyTorch takes seconds, and fails if its libraries are broken, so its files are read. */
-static const PyTorch *find_pytorch(Strings search_path) {
+const PyTorch *find_pytorch(Strings search_path) {
     const char *version_file = first_file(search_path, STRINGS("torch/version.py"));
     const char *source =
         text_format("\n%s", version_file ? file_head(version_file, SOURCE_BYTE_LIMIT) : "");

@@ -134,6 +134,7 @@ ElfSymbol elf_symbol(const Elf *elf, Region table, uint64_t index) {
     return (ElfSymbol){
         .name = region_field(record, layout->symbol.name),
         .type = region_field(record, layout->symbol.info) & 0xf,
+        .binding = region_field(record, layout->symbol.info) >> 4,
         .other = region_field(record, layout->symbol.other),
         .defined = region_field(record, layout->symbol.section) != 0,
     };

@@ -9,6 +9,7 @@ enum {
     ELF_RELOCATABLE = 1,
     ELF_EXECUTABLE = 2,
     ELF_SHARED = 3,
+    ELF_SECTION_DYNAMIC_SYMBOLS = 11,
     ELF_MACHINE_CUDA = 190
 };
 
@@ -27,7 +28,7 @@ typedef struct {
 } ElfSection;
 
 typedef struct {
-    uint64_t name, type, other;
+    uint64_t name, type, binding, other;
     bool defined;
 } ElfSymbol;
 

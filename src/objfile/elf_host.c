@@ -4,14 +4,9 @@
 
 enum {
     SECTION_SYMBOLS = 2,
-    SECTION_DYNAMIC = 6,
-    SECTION_DYNAMIC_SYMBOLS = 11,
     LTO_SYMBOL_TAIL_SIZE = 14, /* its kind, visibility, size and slot */
     LTO_UNDEFINED = 2,
     LTO_WEAK_UNDEFINED = 3,
-    TAG_RPATH = 15,
-    TAG_RUNPATH = 29,
-    RPATH_SIZE_LIMIT = 64 << 10,
 };
 
 static void scan_symbols(Scan *scan, const Elf *elf, ElfSection section) {
@@ -70,7 +65,7 @@ DeviceFileKind scan_elf(Scan *scan, Region file) {
         if (role != SECTION_OTHER)
             scan_section(scan, elf_contents(&elf, section), role);
         if (scan->import_prefix &&
-            (section.type == SECTION_SYMBOLS || section.type == SECTION_DYNAMIC_SYMBOLS))
+            (section.type == SECTION_SYMBOLS || section.type == ELF_SECTION_DYNAMIC_SYMBOLS))
             scan_symbols(scan, &elf, section);
         if (scan->import_prefix && REGION_STARTS_WITH(section.name, ".gnu.lto_.symtab"))
             scan_lto_symbols(scan, elf_contents(&elf, section));
@@ -81,35 +76,4 @@ DeviceFileKind scan_elf(Scan *scan, Region file) {
         scan->code->containers.count == containers_before)
         region_fail(file, "was compiled with -flto, which hides device code until it is linked");
     return kind_of(&elf);
-}
-
-/* The loader ignores RPATH if there is a RUNPATH. */
-static const char *rpath_in(const Elf *elf, ElfSection dynamic) {
-    unsigned word = elf_word_size(elf);
-    uint64_t entry_size = (uint64_t)2 * word;
-    Region names = elf_contents(elf, elf_section(elf, dynamic.link));
-    Region rpath = region_head(names, 0);
-    for (Region entry = elf_contents(elf, dynamic); entry.size >= entry_size;
-         entry = region_from(entry, entry_size)) {
-        uint64_t tag = region_number(entry, 0, word);
-        if (tag == TAG_RUNPATH || (tag == TAG_RPATH && rpath.size == 0))
-            rpath = region_from(names, region_number(entry, word, word));
-    }
-    uint64_t length = 0;
-    while (length < rpath.size && length < RPATH_SIZE_LIMIT && region_number(rpath, length, 1) != 0)
-        length++;
-    return region_load(region_head(rpath, length), RPATH_SIZE_LIMIT).data;
-}
-
-Strings rpath_read(const char *path) {
-    ByteSource source;
-    Region file = source_open(&source, path);
-    const char *rpath = NULL;
-    Elf elf = is_elf(file) ? elf_open(file) : (Elf){0};
-    for (uint64_t i = 0; i < elf.section_count && region_ok(file) && !rpath; i++) {
-        ElfSection section = elf_section(&elf, i);
-        if (section.type == SECTION_DYNAMIC)
-            rpath = rpath_in(&elf, section);
-    }
-    return text_split(source_close(&source) ? NULL : rpath, ":");
 }

@@ -7,8 +7,7 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
 
-/* NULL for a symbol that is not mangled. */
-static const char *demangle(const char *symbol) {
+const char *demangle(const char *symbol) {
     /* Under -rdc, nvcc adds a prefix that identifies the file to a static kernel's symbol. */
     const char *mangled = text_starts_with(symbol, "__nv_static_") ? strstr(symbol, "__Z") : NULL;
     symbol = mangled ? mangled + 1 : symbol;

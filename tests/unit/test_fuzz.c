@@ -2,6 +2,9 @@
 #include "support.h"
 
 #include "machine/compiler.h"
+#include "objfile/shared_object.h"
+#include "os/files.h"
+#include "os/system.h"
 #include "settings/profile.h"
 
 #include <inttypes.h>
@@ -170,6 +173,36 @@ TEST(any_cache_entry_is_refused_or_read_as_it_was_written) {
     assert_in_range(read, ROUNDS / 10, ROUNDS - ROUNDS / 10);
 }
 
+/* The tables that the loader reads are at the start of a file, and their headers at its end. */
+TEST(a_damaged_shared_library_is_refused_or_read) {
+    Buffer whole;
+    void *library = os_library_open("libcmocka.so.0");
+    if (!library)
+        skip();
+    assert_int_equal(os_read_file(os_library_path(library, "_fail"), 1 << 24, &whole), READ_OK);
+    const char *temp = os_nonempty_variable("TMPDIR");
+    const char *path = os_path_join(
+        os_make_scratch_directory(os_path_join(temp ? temp : "/tmp", "fuzz-")), "lib.so");
+    int read = 0;
+    for (int round = 0; round < ROUNDS / 4; round++) {
+        MemoryMark mark = memory_mark();
+        Buffer bytes = {0};
+        buffer_add(&bytes, whole.data, whole.size);
+        for (size_t left = round > 0 ? random_below(40) : 0; left > 0; left--) {
+            size_t at = left % 2 ? random_below(8192) : bytes.size - 1 - random_below(8192);
+            bytes.data[at] = (char)random_below(256);
+        }
+        assert_true(os_create_file(path, bytes.data,
+                                   round % 8 == 7 ? random_below(bytes.size) : bytes.size));
+        const SharedObject *object = shared_object_read(path, true);
+        assert_true(round > 0 || (object && strings_contain(object->needed, "libc.so.6")));
+        read += object && shared_object_defines(object, "_fail");
+        os_remove_tree(path);
+        memory_release(mark);
+    }
+    assert_in_range(read, ROUNDS / 40, ROUNDS / 4 - ROUNDS / 40);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_call_with_no_edit_is_written_back_unchanged),
@@ -177,6 +210,7 @@ int main(void) {
         cmocka_unit_test(any_command_line_gets_a_plan),
         cmocka_unit_test(any_profile_is_read_or_gets_a_message_that_names_it),
         cmocka_unit_test(any_cache_entry_is_refused_or_read_as_it_was_written),
+        cmocka_unit_test(a_damaged_shared_library_is_refused_or_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -83,6 +83,14 @@ bool os_loader_knows(const char *path) {
     return SearchPathW(NULL, wide(os_path_name(path)), NULL, 0, NULL, NULL) > 0;
 }
 
+Strings os_known_libraries(void) {
+    return (Strings){0};
+}
+
+Strings os_default_library_directories(void) {
+    return (Strings){0};
+}
+
 Version os_program_version(const char *path) {
     DWORD size = GetFileVersionInfoSizeW(wide_path(path), NULL);
     void *resource = memory_allocate(size, 1);
