@@ -459,7 +459,8 @@ function(_nvcc_safe_start)
     find_program(NvccSafe_EXECUTABLE "${program}" REQUIRED)
   else()
     find_program(NvccSafe_EXECUTABLE nvcc-safe REQUIRED
-      HINTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../../bin")
+      HINTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../../bin"
+        "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../../Scripts")
   endif()
 
   if(NOT status EQUAL 0)
