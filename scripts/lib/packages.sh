@@ -12,11 +12,12 @@ ALL_TEST_PACKAGES=("${BUILD_PACKAGES[@]}" libcmocka-dev "${QUICK_TEST_PACKAGES[@
     clang clangd-14 dpkg-dev fish gcc-12-locales gfortran git librust-cc-dev lld locales mandoc mold
     musl-tools python3-pip python3-setuptools python3-wheel qmake6 redis-tools scons tmux zsh)
 LAB_PACKAGES=(g++-11 g++-12 clang clangd-19 debian-archive-keyring python3-pip python3-venv)
-WINDOWS_PACKAGES=("${BUILD_PACKAGES[@]}" wine wine64 libwine-dev g++-mingw-w64-x86-64-win32
-    g++-mingw-w64-i686-win32 ccache clang-tools-14 cmake locales python3-pytest
-    debian-archive-keyring)
-CROSS_PACKAGES=("${BUILD_PACKAGES[@]}" debian-archive-keyring g++-aarch64-linux-gnu python3-pip
-    python3-pytest python3-venv qemu-user)
+WHEEL_PACKAGES=(binutils debian-archive-keyring ninja-build pkg-config python3-venv xz-utils)
+WINDOWS_PACKAGES=("${BUILD_PACKAGES[@]}" "${WHEEL_PACKAGES[@]}" wine wine64 libwine-dev
+    g++-mingw-w64-x86-64-win32 g++-mingw-w64-i686-win32 ccache clang-tools-14 cmake locales
+    python3-pytest)
+CROSS_PACKAGES=("${BUILD_PACKAGES[@]}" "${WHEEL_PACKAGES[@]}" g++-aarch64-linux-gnu python3-pip
+    python3-pytest python3-pytest-xdist qemu-user)
 LINT_PACKAGES=(clang-format-14 clang-tidy-14 shellcheck mypy)
 
 as_root() {

@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 
 import lab
+import wheels
 from machine import PROGRAM, Machine
 from recipes import follow
+from wheels import OLDEST_GLIBC, assert_needs_only_old_glibc, files_in
 
 pytestmark = pytest.mark.slow
 
 NVIDIA = "cuda-toolkit[nvcc,cudart,cccl]"
-OLDEST_GLIBC = (2, 17)
-PACKAGED = ("conf", "include", "packaging", "src")
 
 CUDA_PROJECT = """cmake_minimum_required(VERSION 3.20)
 {before}
@@ -36,12 +36,7 @@ int main() { std::puts(cudaGetErrorName(cudaErrorInvalidValue)); }
 
 @pytest.fixture(scope="module")
 def wheel() -> Path:
-    found = list(lab.REPOSITORY.glob("build-packages/nvcc_safe-*-py3-none-manylinux2014_*.whl"))
-    sources = (lab.REPOSITORY.glob(f"{name}/**/*.*") for name in PACKAGED)
-    changed = max(path.stat().st_mtime for paths in sources for path in paths)
-    if not found or found[0].stat().st_mtime < changed:
-        lab.missing("a wheel of the present sources from scripts/make-wheel")
-    return found[0]
+    return wheels.find(wheels.X86_64)
 
 
 def offline(wheel: Path) -> list[str]:
@@ -63,10 +58,6 @@ def activate(m: Machine, wheel: Path, *packages: str) -> Path:
     if packages:
         pip(m, "install", *offline(wheel), *packages)
     return venv
-
-
-def files_in(directory: Path) -> set[Path]:
-    return {path for path in directory.rglob("*") if not path.is_dir()}
 
 
 def test_pip_installs_the_executable_itself_and_removes_every_file(m: Machine, wheel: Path) -> None:
@@ -97,13 +88,6 @@ def test_it_has_the_notice_of_each_wrap(wheel: Path) -> None:
         source = subprojects / directory
         originals = [*source.rglob("LICENSE*"), *source.glob("COPYING*")]
         assert notices[name] in [original.read_text() for original in originals], name
-
-
-def assert_needs_only_old_glibc(m: Machine, file: Path, libraries: set[str]) -> None:
-    listing = m.succeeds("readelf", "--dynamic", "--version-info", file).stdout
-    assert set(re.findall(r"\(NEEDED\).*\[(.*)\]", listing)) == libraries
-    assert not re.search(r"\((RPATH|RUNPATH)\)", listing)
-    assert max((2, int(minor)) for minor in re.findall(r"GLIBC_2\.(\d+)", listing)) <= OLDEST_GLIBC
 
 
 def test_it_and_its_preload_library_run_on_the_oldest_glibc(m: Machine, wheel: Path) -> None:
