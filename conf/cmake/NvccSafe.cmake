@@ -143,7 +143,7 @@ function(_nvcc_safe_write_profile settings nvcc)
     string(JSON name MEMBER "${settings}" ${index})
     string(JSON value GET "${settings}" ${name} value)
     string(JSON origin GET "${settings}" ${name} origin)
-    if(NOT origin STREQUAL "the default" AND NOT name STREQUAL "toolkit.nvcc"
+    if(NOT origin STREQUAL "the default" AND NOT name MATCHES "^(toolkit.nvcc|download[.].*)$"
         AND NOT "${name}=${value}" STREQUAL "host.compiler=auto")
       _nvcc_safe_write_setting(${name} "${value}")
     endif()

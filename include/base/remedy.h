@@ -14,6 +14,7 @@ typedef enum {
     REMEDY_CMAKE_OPTION,  /* NAME=VALUE, for each configure step */
     REMEDY_CONFIGURE,     /* the directory of a CMake or Meson tree, to be configured afresh */
     REMEDY_REBUILD,       /* some of the build's objects are from another toolkit */
+    REMEDY_PYTORCH,       /* a set-up script gets the installed PyTorch, and the declared GPUs */
     REMEDY_COUNT,
 } RemedyKind;
 

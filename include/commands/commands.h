@@ -28,5 +28,6 @@ int command_exec_ccache(Invocation invocation);
 int command_exec_compiler(Invocation invocation);
 int command_exec_cmake(Invocation invocation);
 int command_exec_tool(Invocation invocation);
+int command_exec_python(Invocation invocation);
 int command_exec_nvcc(Invocation invocation);
 int command_exec_linker(Invocation invocation);

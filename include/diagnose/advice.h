@@ -12,3 +12,12 @@ const char *advise_package(Machine *machine, const Toolkit *toolkit, const char 
 /* Compares the toolkit with the PyTorch of this environment. Either may be NULL. */
 PyTorchMismatch find_pytorch_mismatch(Machine machine, const Toolkit *toolkit,
                                       const Python *python);
+
+typedef struct {
+    Message warning;         /* it has no text if PyTorch accepts the C++ compiler */
+    const char *replacement; /* the newest installed GCC that it accepts, or NULL */
+} RefusedCompiler;
+
+/* The toolkit and `python` may be NULL. */
+RefusedCompiler find_refused_compiler(Machine machine, const Toolkit *toolkit,
+                                      const Python *python);

@@ -23,5 +23,5 @@ typedef struct {
 typedef LIST_OF(SourceLine) SourceLines;
 SourceLines source_lines(const char *text, int default_sm);
 
-/* The NAME of a line that is #include "NAME", or NULL. */
-const char *quoted_include(const SourceLine *line);
+/* The name in an #include that starts with one of these characters, or NULL. */
+const char *included_name(const SourceLine *line, const char *openers);

@@ -14,5 +14,8 @@ typedef struct {
 ExecEnvironment exec_environment(const Setup *setup, const BuildRequest *request,
                                  bool is_interactive);
 
+/* Adds what gives a build the chosen toolkit, and what PyTorch needs. `path` goes first on PATH. */
+void add_toolkit_variables(ExecEnvironment *environment, const Setup *setup, Strings path);
+
 /* The nvcc that the environment names for builds to use, or NULL. */
 const char *nvcc_in_variables(void);

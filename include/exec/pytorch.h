@@ -3,9 +3,10 @@
 
 #include "build/events.h"
 #include "build/setup.h"
+#include "exec/python_questions.h"
 
 /* Adds only what PyTorch would not find by itself, and keeps what the user has set. */
 void add_pytorch_variables(Variables *variables, const Setup *setup);
 
-/* The warnings for the summary, once the command has ended. */
-Messages pytorch_warnings(const Setup *setup, const ExecLog *log, bool has_failed);
+/* Adds the messages for the summary, once the command has ended. */
+void add_pytorch_messages(ExecLog *log, const Setup *setup, PyTorchUse use, bool has_failed);

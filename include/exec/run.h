@@ -11,6 +11,7 @@ typedef struct {
     Strings fixes;   /* those that --fix has chosen, now or earlier; they come after the user's */
     Strings cmake_options; /* likewise */
     bool is_fixing;
+    const Python *python; /* the one that is known to build with PyTorch, or NULL */
 } BuildRequest;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     const char *root; /* of the toolkit that was put on PATH, or NULL */
     bool is_interactive;
     Summary summary;
+    const Python *python; /* the one that has built with PyTorch, or NULL */
 } BuildRun;
 
 const Setup *choose_build_toolkit(const BuildRequest *request);

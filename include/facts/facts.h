@@ -194,6 +194,7 @@ typedef struct {
     const char *version;   /* "2.7.1+cu126" */
     Version cuda;          /* the release that it was built with; unknown if it has no CUDA */
     Archs extension_archs; /* those that it takes in TORCH_CUDA_ARCH_LIST; none if unknown */
+    Renames gcc_limits;    /* from a toolkit's release to the first GCC that it refuses with that */
 } PyTorch;
 
 typedef struct {

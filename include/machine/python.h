@@ -8,8 +8,22 @@
  * neither. */
 const Python *find_active_python(void);
 
-/* The environment that a command builds in, or NULL if the command names no Python tool. */
-const Python *find_python_of_command(Strings command);
+/* These ask the interpreter, which may be NULL. The second leaves out pip's isolated packages. */
+const Python *find_python_at(const char *interpreter);
+const Python *find_python_outside_isolation(const char *interpreter);
+
+/* For an interpreter that has told its search path already. */
+const Python *python_with_path(const char *interpreter, Strings search_path);
+
+/* The interpreter that runs a command which is Python or pip; or NULL. */
+const char *interpreter_of_command(Strings command);
+
+/* The same, or else the one that uv or a script would most likely install packages for. */
+const char *interpreter_to_install_for(Strings command);
+
+/* The standard, such as "c++20", that the PyTorch with these headers compiles extensions with. NULL
+ * if none of the directories is PyTorch's. */
+const char *dialect_of_pytorch_in(Strings include_directories);
 
 /* The PyTorch in these directories of a sys.path, or NULL. */
 const PyTorch *find_pytorch(Strings search_path);

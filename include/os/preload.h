@@ -11,7 +11,8 @@
 
 #define EXEC_LIBRARY "nvcc-safe-preload.so"
 #define EXEC_PROGRAM "nvcc-safe" /* a link to this executable */
-#define EXEC_LOG "log"           /* it exists once the build is known to use CUDA */
+#define EXEC_PYTORCH_WATCHER "watch_pytorch.py"
+#define EXEC_LOG "log" /* it exists once the build is known to use CUDA */
 
 /* If this file exists, every host compile needs nvcc-safe, whether or not it shows a sign of CUDA.
  */
@@ -33,6 +34,8 @@
 #define EXEC_CMAKE_FLAG "--safe-exec-cmake"
 #define EXEC_TOOL_FLAG "--safe-exec-tool"     /* a toolkit's other programs, such as ptxas */
 #define EXEC_CCACHE_FLAG "--safe-exec-ccache" /* ccache, in front of what may call nvcc */
+/* That watcher runs `nvcc-safe FLAG QUESTION INTERPRETER SEARCH_PATH...`. */
+#define EXEC_PYTHON_FLAG "--safe-exec-python"
 
 /* ccache takes settings of the form KEY=VALUE before the compiler. */
 #define CCACHE_KEY_LETTERS "abcdefghijklmnopqrstuvwxyz_"

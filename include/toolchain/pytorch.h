@@ -12,6 +12,9 @@ const char *pytorch_phrase(const PyTorch *pytorch);
 /* PyTorch refuses to build with another major version than its own. No toolkit is rejected too. */
 bool pytorch_rejects(const Python *python, const Toolkit *toolkit);
 
+/* Whether PyTorch calls this C++ compiler too new for the toolkit. */
+bool pytorch_refuses(const PyTorch *pytorch, const Toolkit *toolkit, const Compiler *compiler);
+
 /* The best toolkit that PyTorch accepts and that supports the targets, or NULL. */
 const Toolkit *toolkit_for_pytorch(const Python *python, const Toolkits *toolkits,
                                    const TargetSpec *spec);

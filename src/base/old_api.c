@@ -13,8 +13,7 @@
     "#else\n"                                                                                      \
     "#pragma GCC system_header\n"                                                                  \
     "#include_next <%s>\n"                                                                         \
-    "#endif\n"                                                                                     \
-    "#include \"%s" DEFINITIONS "\"\n"
+    "#endif\n"
 
 /* As a system header, the replacement adds no warnings of its own. NVTX 3 has some with -pedantic.
  */
@@ -53,12 +52,24 @@ static FileCopies standard_header_files(void) {
     return files;
 }
 
+/* Each group has a file of that name, so the path is relative to the header. */
+static const char *include_definitions(const char *header) {
+    const char *path = DEFINITIONS;
+    for (size_t parts = text_split(header, "/").count; parts > 1; parts--)
+        path = text_format("../%s", path);
+    return text_format("#include \"%s\"\n", path);
+}
+
 /* The toolkit's cccl/ is itself on the search path, so sources leave it out. */
 static FileCopy extended_header(const char *in_toolkit) {
     const char *name =
         text_starts_with(in_toolkit, "cccl/") ? text_after(in_toolkit, "cccl/") : in_toolkit;
-    const char *to_group = text_after_first(name, "/") ? "../" : "";
-    return (FileCopy){name, text_format(EXTENSION, in_toolkit, name, to_group)};
+    return (FileCopy){name, text_format(EXTENSION "%s", in_toolkit, name, include_definitions(name))};
+}
+
+static FileCopy replaced_header(const char *name, const char *moved) {
+    return (FileCopy){name, moved ? text_format(REPLACEMENT, text_replace(moved, "*", name))
+                                  : include_definitions(name)};
 }
 
 static const char *entry_point_macro(const Row *row, const char *entry) {
@@ -95,9 +106,7 @@ FileCopies old_api_files(const char *group) {
         EACH_STRING (name, text_split(row_cell(row, "extends"), " "))
             PUSH(files, extended_header(name));
         EACH_STRING (name, text_split(row_cell(row, "headers"), "|"))
-            PUSH(files,
-                 (FileCopy){name, text_format(REPLACEMENT,
-                                              text_replace(row_cell(row, "moved"), "*", name))});
+            PUSH(files, replaced_header(name, row_cell(row, "moved")));
     }
     const char *definitions = definitions_of(group);
     if (definitions)

@@ -10,6 +10,7 @@ static const char *const names[REMEDY_COUNT] = {
     [REMEDY_CMAKE_OPTION] = "cmake-option",
     [REMEDY_CONFIGURE] = "configure",
     [REMEDY_REBUILD] = "rebuild",
+    [REMEDY_PYTORCH] = "pytorch",
 };
 
 Remedy remedy_read(const char *text) {

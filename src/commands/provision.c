@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 
 #include "commands/options.h"
+#include "machine/python.h"
 #include "os/console.h"
 #include "os/search.h"
 #include "os/system.h"
@@ -10,6 +11,7 @@
 #include "provision/store.h"
 #include "provision/supply.h"
 #include "report/output.h"
+#include "toolchain/pytorch.h"
 #include "toolchain/rank.h"
 #include "toolchain/remedy.h"
 
@@ -69,13 +71,19 @@ static int report(const Provisioner *provisioner, TestBuild proof, const char *h
 }
 
 /* A pinned release that is installed is the current toolkit, so it is no limit. If it cannot serve,
- * another is installed, and the report says how to switch. */
+ * another is installed, and the report says how to switch. With no pin, an installed PyTorch gets
+ * the release that it is built for. */
 static ToolchainNeeds needs_of_settings(const Provisioner *provisioner) {
     const Value *pin = &provisioner->settings.values[SETTING_TOOLKIT_NVCC];
     ToolchainNeeds needs = {.current = current_toolkit(provisioner)};
     if (pin->is_version && !needs.current) {
         needs.oldest = version_read(pin->text);
         needs.newest = version_read_ceiling(pin->text);
+    }
+    const Python *python = pin->keyword == KEYWORD_NONE ? NULL : find_active_python();
+    if (pytorch_rejects(python, needs.current)) {
+        needs.preferred = python->pytorch->cuda;
+        needs.current = NULL;
     }
     return needs;
 }

@@ -2,7 +2,10 @@
  * the path of the program that the build asked for. */
 #include "commands/commands.h"
 
+#include "exec/python_questions.h"
+#include "machine/python.h"
 #include "os/preload.h"
+#include "report/output.h"
 #include "steps/host/cmake.h"
 #include "steps/host/compile.h"
 #include "steps/host/link.h"
@@ -65,4 +68,13 @@ int command_exec_tool(Invocation invocation) {
     EACH (const char *, word, command)
         *word = word == command.items ? *word : word_in_own_toolkit(&settings, *word);
     os_exit_like(run_or_report(&settings, (Command){command, .kind = CHILD_JOB}));
+}
+
+int command_exec_python(Invocation invocation) {
+    Strings words = invocation.operands;
+    if (words.count < 2)
+        return EXIT_BAD_INPUT;
+    json_print(answer_python(invocation.build, words.items[0],
+                             python_with_path(words.items[1], strings_after(words, 2))));
+    return finish_output(0);
 }

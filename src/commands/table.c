@@ -86,6 +86,7 @@ const CommandEntry command_table[] = {
     {EXEC_LINKER_FLAG, .run = command_exec_linker},
     {EXEC_CMAKE_FLAG, .run = command_exec_cmake},
     {EXEC_TOOL_FLAG, .run = command_exec_tool},
+    {EXEC_PYTHON_FLAG, .run = command_exec_python},
     {CHILD_FLAG, .run = command_child},
     {0},
 };

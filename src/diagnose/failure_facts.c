@@ -91,8 +91,8 @@ static bool sets_macro(Evidence *evidence, const char *path, const char *macros,
     strings_extend(&directories, evidence->attempt->include_paths);
     SourceLines lines = lines_of(evidence, path, default_sm(evidence->attempt));
     EACH (const SourceLine, line, lines)
-        EACH_STRING (directory, quoted_include(line) ? directories : (Strings){0}) {
-            const char *header = os_path_join(directory, quoted_include(line));
+        EACH_STRING (directory, included_name(line, "\"") ? directories : (Strings){0}) {
+            const char *header = os_path_join(directory, included_name(line, "\""));
             if (!file_has(evidence, header, "^#"))
                 continue;
             if (sets_macro(evidence, header, macros, seen))
@@ -195,6 +195,33 @@ static bool names_toolkit_header(const Attempt *attempt) {
     return false;
 }
 
+static bool is_readable(const Evidence *evidence, const char *path) {
+    Buffer unused;
+    return evidence->attempt->read_source(path, 0, &unused) != READ_FAILED;
+}
+
+static bool is_system_header(Evidence *evidence, const char *name) {
+    EACH_STRING (directory, STRINGS("/usr/local/include", "/usr/include"))
+        if (is_readable(evidence, os_path_join(directory, RUNTIME_HEADER)) &&
+            is_readable(evidence, os_path_join(directory, name)))
+            return true;
+    return false;
+}
+
+static bool includes_system_header(Evidence *evidence, const char *patterns) {
+    EACH (const InputFile, input, evidence->attempt->call.inputs) {
+        SourceLines lines = input->kind <= INPUT_INTERMEDIATE
+                                ? lines_of(evidence, input->path, default_sm(evidence->attempt))
+                                : (SourceLines){0};
+        EACH (const SourceLine, line, lines) {
+            const char *name = included_name(line, "<\"");
+            if (name && patterns_match(name, patterns, true) && is_system_header(evidence, name))
+                return true;
+        }
+    }
+    return false;
+}
+
 static int costly_fact(Evidence *evidence, const Diagnostic *error, const char *name) {
     const Attempt *attempt = evidence->attempt;
     if (text_equal(name, "lost-c-linkage"))
@@ -218,6 +245,8 @@ static int costly_fact(Evidence *evidence, const Diagnostic *error, const char *
                patterns_match(os_path_name(error->file), text_after_first(name, ":"), true);
     if (text_starts_with(name, "also:"))
         return output_has(evidence, text_after_first(name, ":"));
+    if (text_starts_with(name, "system-header:"))
+        return includes_system_header(evidence, text_after_first(name, ":"));
     if (text_starts_with(name, "has-header:"))
         return toolkit_has_header(attempt->call.toolchain->toolkit, text_after_first(name, ":"),
                                   attempt->read_source);

@@ -196,10 +196,10 @@ SourceLines source_lines(const char *text, int default_sm) {
     return lines;
 }
 
-const char *quoted_include(const SourceLine *line) {
+const char *included_name(const SourceLine *line, const char *openers) {
     const char *rest = *line->code == '#' ? text_until(line->text + 1, "\r\n") : "";
     if (!text_starts_with(text_trim(rest), "include"))
         return NULL;
     rest = text_trim(text_after_first(rest, "include"));
-    return *rest == '"' ? text_until(rest + 1, "\"") : NULL;
+    return *rest && strchr(openers, *rest) ? text_until(rest + 1, "\">") : NULL;
 }

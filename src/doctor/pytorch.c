@@ -107,6 +107,10 @@ static void examine_cuda_build(PyTorchFindings *found, const Setup *setup, const
     Messages *list = mismatch.is_automatic ? &found->warnings : &found->faults;
     if (mismatch.warning.text)
         PUSH(*list, mismatch.warning);
+    Message refusal =
+        find_refused_compiler(*setup->machine, setup->toolchain.toolkit, found->python).warning;
+    if (refusal.text)
+        PUSH(found->warnings, refusal);
     examine_arch_list(found, targets);
 }
 

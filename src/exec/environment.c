@@ -4,6 +4,7 @@
 #include "exec/pytorch.h"
 #include "machine/object_origins.h"
 #include "machine/package_managers.h"
+#include "machine/python.h"
 #include "machine/runtime_directories.h"
 #include "machine/standard_layout.h"
 #include "machine/toolkits.h"
@@ -203,6 +204,18 @@ static Strings pose_as_nvcc(ExecEnvironment *environment, const Toolkit *toolkit
     return STRINGS(bin);
 }
 
+void add_toolkit_variables(ExecEnvironment *environment, const Setup *setup, Strings path) {
+    if (toolkit_switch(setup))
+        PUSH(environment->messages, *toolkit_switch(setup));
+    if (must_set_toolkit(setup))
+        strings_extend(&path, set_toolkit(environment, setup));
+    if (path.count > 0) {
+        strings_extend(&path, path_directories());
+        PUSH(environment->variables, (Variable){"PATH", os_join_path_list(path)});
+    }
+    add_pytorch_variables(&environment->variables, setup);
+}
+
 ExecEnvironment exec_environment(const Setup *setup, const BuildRequest *request,
                                  bool is_interactive) {
     ExecEnvironment environment = {0};
@@ -213,16 +226,7 @@ ExecEnvironment exec_environment(const Setup *setup, const BuildRequest *request
         environment.directory = setup->machine->scratch.path;
         path = pose_as_nvcc(&environment, setup->toolchain.toolkit);
     }
-    if (toolkit_switch(setup))
-        PUSH(environment.messages, *toolkit_switch(setup));
-    if (must_set_toolkit(setup))
-        strings_extend(&path, set_toolkit(&environment, setup));
-    if (path.count > 0) {
-        strings_extend(&path, path_directories());
-        PUSH(environment.variables, (Variable){"PATH", os_join_path_list(path)});
-    }
-
-    add_pytorch_variables(&environment.variables, setup);
+    add_toolkit_variables(&environment, setup, path);
 
     Record saved = settings_as_variables(&setup->settings);
     EACH (const Field, setting, saved)
@@ -246,6 +250,7 @@ ExecEnvironment exec_environment(const Setup *setup, const BuildRequest *request
         .arguments = environment.arguments,
         .cmake_options = request->cmake_options,
         .is_fixing = request->is_fixing,
+        .python = interpreter_to_install_for(request->command),
     };
     if (environment.directory)
         widen_redirection(state, setup);

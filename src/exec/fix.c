@@ -4,6 +4,7 @@
 #include "exec/tree_switch.h"
 #include "exec/trees.h"
 #include "machine/configured.h"
+#include "machine/python.h"
 #include "machine/runtime_directories.h"
 #include "machine/toolkit.h"
 #include "os/console.h"
@@ -160,8 +161,11 @@ static bool needs_of(Fixer *fixer, const Setup *setup, const Toolkit *current,
     /* Without these, a library that is missing could move the build to another release. */
     if (current && range_contains(range, current->version) && needs->libraries.count > 0)
         needs->preferred = current->version;
-    else if (pytorch && !current)
+    else if (pytorch && pytorch_rejects(python, current))
         needs->preferred = pytorch->cuda;
+    else if (!current && cuda_pytorch(python = find_python_at(
+                                          interpreter_to_install_for(fixer->request->command))))
+        needs->preferred = python->pytorch->cuda; /* the build may yet turn out to use it */
     return true;
 }
 
@@ -300,7 +304,9 @@ static bool should_run_again(Fixer *fixer, const BuildRun *run) {
     Remedies fresh = untried(fixer, summary_remedies(&run->summary));
     if (run->summary.has_failed && wants(&fresh, REMEDY_TOOLCHAIN, REMEDY_REBUILD)) {
         summary_print_causes(&run->summary);
-        return apply(fixer, run->setup, log->first_nvcc, &fresh);
+        fixer->request->python = run->python ? run->python : fixer->request->python;
+        return apply(fixer, run->python ? choose_build_toolkit(fixer->request) : run->setup,
+                     log->first_nvcc, &fresh);
     }
     bool has_late_files = false;
     if (fixer->change.start != 0 && !switch_late_files(&fixer->change, trees, log->linked_files,

@@ -24,7 +24,8 @@ static void add_library_headers(Variables *variables, const Toolkit *toolkit,
     if (needed.count == 0)
         return;
     Strings all = os_split_path_list(os_nonempty_variable("CPLUS_INCLUDE_PATH"));
-    strings_extend(&all, needed);
+    EACH_STRING (directory, needed)
+        strings_add_new(&all, directory);
     PUSH(*variables, (Variable){"CPLUS_INCLUDE_PATH", os_join_path_list(all)});
 }
 
@@ -57,26 +58,57 @@ void add_pytorch_variables(Variables *variables, const Setup *setup) {
         add_library_headers(variables, setup->toolchain.toolkit, python->pytorch);
 }
 
-/* Any command may turn out to build an extension. If PyTorch gives up, it has asked nvcc for its
- * version, and has compiled nothing. */
-Messages pytorch_warnings(const Setup *setup, const ExecLog *log, bool has_failed) {
+/* If PyTorch gives up, it has asked nvcc for its version, and has compiled nothing. */
+static Message why_pytorch_fails(const Setup *setup, const Python *python, const ExecLog *log,
+                                 bool has_failed) {
     bool has_given_up = has_failed && log->calls > 0 && !log->first_nvcc;
-    const Python *python = setup->machine->facts.python;
-    if (!python && has_given_up)
-        python = find_active_python();
-    bool may_matter = log->calls > 0 || (has_failed && !setup->toolchain.toolkit);
-    Messages warnings = may_matter ? python_warnings(python) : (Messages){0};
     Message mismatch =
-        find_pytorch_mismatch(*setup->machine, setup->toolchain.toolkit, may_matter ? python : NULL)
-            .warning;
+        find_pytorch_mismatch(*setup->machine, setup->toolchain.toolkit, python).warning;
     if (mismatch.text)
-        PUSH(warnings, mismatch);
-    else if (has_given_up && cuda_pytorch(python) &&
-             !os_nonempty_variable("TORCH_CUDA_ARCH_LIST") &&
-             find_target_spec(setup->machine, true).kind == TARGETS_FALLBACK)
-        PUSH(warnings,
-             message_warning(NVS_NO_GPU,
-                             "no GPU was found, so PyTorch cannot tell which GPUs to build for",
-                             "name them, as in NVCC_SAFE_GPU_TARGETS=8.6"));
-    return warnings;
+        return message_with_remedy(mismatch, REMEDY_TOOLCHAIN, NULL);
+    if (!has_given_up || !cuda_pytorch(python) || os_nonempty_variable("TORCH_CUDA_ARCH_LIST") ||
+        find_target_spec(setup->machine, true).kind != TARGETS_FALLBACK)
+        return (Message){0};
+    return message_warning(NVS_NO_GPU,
+                           "no GPU was found, so PyTorch cannot tell which GPUs to build for",
+                           "name them, as in NVCC_SAFE_GPU_TARGETS=8.6");
+}
+
+/* For a build in which PyTorch has not called nvcc at all. */
+static Message why_no_kernels(const Setup *setup, PyTorchUse use, bool has_failed) {
+    bool lacks_toolkit = use.is_setup_script && !setup->toolchain.toolkit && !has_failed &&
+                         cuda_pytorch(use.python) &&
+                         find_target_spec(setup->machine, true).kind != TARGETS_FALLBACK;
+    if (!lacks_toolkit && !use.has_missed_gpu)
+        return (Message){0};
+    return message_with_remedy(
+        message_warning(
+            NVS_NO_KERNELS,
+            text_format("the set-up script %s, so it has %s",
+                        lacks_toolkit ? "found no CUDA toolkit"
+                                      : "asked PyTorch for a GPU, and this machine has none",
+                        has_failed ? "stopped" : "left out any kernels that the package has"),
+            text_format("exec --fix %s%s",
+                        lacks_toolkit ? "supplies a toolkit"
+                                      : "answers for the GPUs in gpu.targets",
+                        has_failed ? ""
+                                   : "; for a package from an index, also give pip "
+                                     "--force-reinstall --no-deps --no-cache-dir")),
+        REMEDY_PYTORCH, NULL);
+}
+
+void add_pytorch_messages(ExecLog *log, const Setup *setup, PyTorchUse use, bool has_failed) {
+    const Python *python = setup->machine->facts.python;
+    bool may_matter = log->calls > 0 || (has_failed && !setup->toolchain.toolkit);
+    Messages messages = may_matter ? python_warnings(python) : (Messages){0};
+    Message causes[] = {may_matter ? why_pytorch_fails(setup, python, log, has_failed)
+                                   : (Message){0},
+                        log->calls == 0 ? why_no_kernels(setup, use, has_failed) : (Message){0}};
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (causes[i].text)
+            PUSH(messages, causes[i]);
+    messages = messages_not_silenced(&setup->settings, messages);
+    EACH (const Message, message, messages)
+        exec_log_add(log, *message,
+                     has_failed && use.python && message->remedy.kind != REMEDY_NONE);
 }

@@ -3,12 +3,16 @@
 #include "base/secrets.h"
 #include "build/cure.h"
 #include "exec/environment.h"
+#include "exec/installed.h"
+#include "exec/python_questions.h"
 #include "exec/pytorch.h"
 #include "exec/status_line.h"
 #include "exec/trees.h"
 #include "machine/configured.h"
 #include "machine/python.h"
 #include "os/console.h"
+#include "os/preload.h"
+#include "os/resources.h"
 #include "os/search.h"
 #include "os/system.h"
 #include "steps/host/cmake.h"
@@ -67,9 +71,18 @@ static Outcome run_command(Strings words, Variables environment, StatusLine *sta
     return (Outcome){END_EXITED, .code = EXIT_CANNOT_RUN};
 }
 
+/* Where nothing is preloaded, no Python process can tell us that it builds with PyTorch. */
+static const Python *python_of_command(Strings command) {
+    bool must_guess =
+        !os_has_preloading() && text_matches_any(text_until(os_path_name(command.items[0]), "."),
+                                                 "uv poetry pdm hatch pipenv");
+    return find_python_at(must_guess ? interpreter_to_install_for(command)
+                                     : interpreter_of_command(command));
+}
+
 const Setup *choose_build_toolkit(const BuildRequest *request) {
     Build build = request->outer;
-    const Python *python = find_python_of_command(request->command);
+    const Python *python = request->python ? request->python : python_of_command(request->command);
     Strings flags = {0};
     strings_extend(&flags, request->options);
     strings_extend(&flags, request->fixes);
@@ -102,11 +115,19 @@ static void announce(const Setup *setup) {
     }
 }
 
-static void add_own_messages(const BuildRequest *request, BuildRun *run, Messages messages) {
+static void add_own_messages(const BuildRequest *request, BuildRun *run,
+                             const ExecEnvironment *environment) {
+    Messages messages = environment->messages;
     const Setup *setup = run->setup;
     ExecLog *log = &run->summary.log;
     bool has_failed = !outcome_ok(run->outcome);
-    messages_extend(&messages, pytorch_warnings(setup, log, has_failed));
+    PyTorchUse use = pytorch_use_in(environment->directory);
+    run->python = use.python;
+    /* Such a process may have been given another toolkit than the command started with. */
+    BuildRequest informed = *request;
+    informed.python = use.python;
+    add_pytorch_messages(log, use.python ? choose_build_toolkit(&informed) : setup, use,
+                         has_failed);
     /* An inner exec passes its log on, so the outer one draws the conclusions. */
     if (!build_has_summary(request->outer))
         messages_extend(&messages, usage_notes(log->usage, run->outcome.cpu_ms));
@@ -115,8 +136,11 @@ static void add_own_messages(const BuildRequest *request, BuildRun *run, Message
         if (cmake_has_cached_no_cuda(tree))
             PUSH(own, configured_without_cuda(tree, setup->toolchain.toolkit != NULL));
     own = messages_not_silenced(&setup->settings, own);
-    EACH (const Message, message, own)
+    EACH (const Message, message, own) {
         exec_log_add(log, *message, false);
+        LAST(log->messages).is_printed |= message->code == NVS_TOOLKIT_SWITCHED &&
+                                          LAST(log->messages).message.text == message->text;
+    }
     EACH (const Message, message, setup->messages)
         if (message->code == NVS_NO_TOOLKIT && has_failed && log->failed_steps == 0)
             exec_log_add(log, *message, true);
@@ -136,6 +160,7 @@ BuildRun run_build(const BuildRequest *request, const Setup *setup) {
     if (has_summary)
         announce(setup);
 
+    int64_t start_ms = os_clock_ms();
     event_start(&setup->settings, TOOL_EXEC, request->command);
     StatusLine *status =
         has_summary && !is_interactive ? status_line_start(environment.directory) : NULL;
@@ -147,7 +172,14 @@ BuildRun run_build(const BuildRequest *request, const Setup *setup) {
     Summary *summary = &run.summary;
     summary->log = exec_log_read(environment.directory);
     events_pass_on(request->outer, environment.directory);
-    add_own_messages(request, &run, environment.messages);
+    add_own_messages(request, &run, &environment);
+    if (outcome_ok(run.outcome) &&
+        !setting_is(&setup->settings, SETTING_BUILD_REPAIR, KEYWORD_OFF)) {
+        Messages faults =
+            faults_of_installed(request->command, &run, (os_clock_ms() - start_ms) / 1000 + 1);
+        EACH (const Message, fault, faults)
+            exec_log_add(&summary->log, *fault, false);
+    }
     if (outcome_ok(run.outcome) && !is_interactive && log_has_refused_output(&summary->log))
         run.outcome.code = EXIT_REFUSED;
     summary->has_failed = !outcome_ok(run.outcome);

@@ -33,6 +33,9 @@ static Section section_of(const Summary *summary, const LoggedMessage *logged) {
     bool has_failed =
         summary->has_failed && !(logged->message.is_about_test && summary->log.failed_steps > 0);
     bool is_hint = logged->explains_failure && logged->message.severity != SEVERITY_ERROR;
+    /* A set-up script may or may not go on without what this remedy would give it. */
+    if (has_failed && logged->message.remedy.kind == REMEDY_PYTORCH)
+        return SECTION_CAUSES;
     if (message_has_class(logged->message, MESSAGE_BAD_OUTPUT) && !is_hint)
         return SECTION_OUTPUTS;
     if (logged->explains_failure && has_failed)
@@ -80,7 +83,7 @@ static bool calls_for_remedy(const Summary *summary, const LoggedMessage *logged
     return kind != REMEDY_NONE &&
            (section == SECTION_CAUSES ||
             (section == SECTION_OUTPUTS && logged->message.severity == SEVERITY_ERROR) ||
-            (section != SECTION_NONE && kind == REMEDY_CONFIGURE));
+            (section != SECTION_NONE && (kind == REMEDY_CONFIGURE || kind == REMEDY_PYTORCH)));
 }
 
 Remedies summary_remedies(const Summary *summary) {
@@ -116,7 +119,7 @@ static void print_section(const Summary *summary, Section section) {
     Messages shown = {0};
     size_t left_out = 0;
     EACH (const LoggedMessage, logged, summary->log.messages) {
-        if (section_of(summary, logged) != section)
+        if (section_of(summary, logged) != section || logged->is_printed)
             continue;
         size_t alike = 0;
         EACH (const Message, earlier, shown)

@@ -10,11 +10,8 @@
 #include <string.h>
 
 #define INTERPRETERS "py python python# python#.# python#.##"
-/* These manage an environment from outside it. */
-#define PROJECT_TOOLS "uv poetry pdm hatch pipenv"
-#define OTHER_TOOLS "pip pip# pip#.#* pytest torchrun *.py"
-#define LAUNCHERS "env exec time nice nohup ionice taskset timeout stdbuf srun"
-#define SHELLS "sh bash dash zsh cmd cmd.exe pwsh* powershell*"
+#define PIP_NAMES "pip pip# pip#.#*"
+#define EXTENSION_BUILDER "utils/cpp_extension.py"
 
 /* Only the interpreter knows its search path, which depends on shims, .pth files and variables. */
 #define PRINT_SEARCH_PATH                                                                          \
@@ -40,6 +37,31 @@ static const char *first_word(const char *literal) {
     return words.count > 0 ? words.items[0] : NULL;
 }
 
+/* Each line of PyTorch's table is like `'13.0': ((6, 0, 0), (16, 0)),`. */
+static Renames gcc_limits_in(const char *source) {
+    Renames limits = {0};
+    EACH_STRING (line, text_split(assigned_text(source, "\nCUDA_GCC_VERSIONS", "}"), "\n"))
+        if (text_matches(text_trim(line), "'#*': (*(#*"))
+            PUSH(limits,
+                 (Rename){first_word(line),
+                          text_replace(text_until(strrchr(line, '(') + 1, ")"), ", ", ".")});
+    return limits;
+}
+
+const char *dialect_of_pytorch_in(Strings include_directories) {
+    EACH_STRING (directory, include_directories) {
+        const char *package = os_path_parent(directory);
+        if (!text_equal(os_path_name(directory), "include") ||
+            !text_equal(os_path_name(package), "torch"))
+            continue;
+        const char *year = text_after_first(
+            file_head(os_path_join(package, EXTENSION_BUILDER), SOURCE_BYTE_LIMIT), "'-std=c++");
+        if (text_number(year) > 0)
+            return text_format("c++%d", text_number(year));
+    }
+    return NULL;
+}
+
 /* Importing PyTorch takes seconds, and fails if its libraries are broken, so its files are read. */
 const PyTorch *find_pytorch(Strings search_path) {
     const char *version_file = first_file(search_path, STRINGS("torch/version.py"));
@@ -53,13 +75,13 @@ const PyTorch *find_pytorch(Strings search_path) {
     pytorch->version = version;
     pytorch->cuda = version_read(first_word(assigned_text(source, "\ncuda", "\n")));
 
-    source =
-        file_head(os_path_join(pytorch->directory, "utils/cpp_extension.py"), SOURCE_BYTE_LIMIT);
+    source = file_head(os_path_join(pytorch->directory, EXTENSION_BUILDER), SOURCE_BYTE_LIMIT);
     Arch arch;
     EACH_STRING (word,
                  text_split(assigned_text(source, " supported_arches", "]"), "['\"," WHITE_SPACE))
         if (arch_parse(word, &arch))
             archs_insert(&pytorch->extension_archs, arch);
+    pytorch->gcc_limits = gcc_limits_in(source);
     return pytorch;
 }
 
@@ -85,39 +107,63 @@ static const char *activated_interpreter(void) {
     return interpreter_of_prefix(os_nonempty_variable("CONDA_PREFIX"));
 }
 
-static const Python *describe(const char *interpreter) {
+static Python *new_python(const char *interpreter, Strings search_path) {
+    Python *python = NEW(Python);
+    *python = (Python){interpreter, text_equal(interpreter, activated_interpreter()),
+                       first_file(search_path, STRINGS("pip/__main__.py")) != NULL,
+                       .search_path = search_path, .pytorch = find_pytorch(search_path)};
+    return python;
+}
+
+const Python *python_with_path(const char *interpreter, Strings search_path) {
+    return new_python(interpreter, search_path);
+}
+
+static const Python *describe(const char *interpreter, Variables environment) {
     if (!interpreter)
         return NULL;
-    Outcome outcome = os_run((Command){STRINGS(interpreter, "-c", PRINT_SEARCH_PATH),
-                                       .kind = CHILD_PROBE, .timeout_seconds = ANSWER_SECONDS});
-    Python *python = NEW(Python);
-    python->interpreter = interpreter;
-    python->is_activated = text_equal(interpreter, activated_interpreter());
+    Outcome outcome = os_run((Command){STRINGS(interpreter, "-c", PRINT_SEARCH_PATH), environment,
+                                       CHILD_PROBE, .timeout_seconds = ANSWER_SECONDS});
+    Python *python = new_python(
+        interpreter, record_all(record_from_lines(buffer_text(outcome.output), ""), "path"));
     if (outcome.end == END_TIMED_OUT || (python->is_activated && !outcome_ok(outcome)))
         python->fault = summarize_error(outcome);
-    python->search_path = record_all(record_from_lines(buffer_text(outcome.output), ""), "path");
-    python->has_pip = first_file(python->search_path, STRINGS("pip/__main__.py")) != NULL;
-    python->pytorch = find_pytorch(python->search_path);
     return python;
+}
+
+const Python *find_python_at(const char *interpreter) {
+    return describe(interpreter, (Variables){0});
+}
+
+const Python *find_python_outside_isolation(const char *interpreter) {
+    Variable unset[] = {{"PYTHONPATH", NULL}, {"PYTHONNOUSERSITE", NULL}};
+    return describe(interpreter, (Variables){unset, COUNT_OF(unset), 0});
 }
 
 const Python *find_active_python(void) {
     const char *activated = activated_interpreter();
-    return describe(activated ? activated : interpreter_in(path_directories()));
+    return find_python_at(activated ? activated : interpreter_in(path_directories()));
 }
 
-/* A tool such as pip names its interpreter in its first line. If that line cannot hold the path,
- * or the tool is a shim or an .exe, the interpreter is in the same prefix. */
-static const char *interpreter_of_tool(const char *tool) {
-    const char *line = text_until(file_head(tool, SHEBANG_BYTE_LIMIT), "\r\n");
-    Strings words = text_split(text_after(line, "#!"), WHITE_SPACE);
-    EACH_STRING (word, words) {
+/* pip names its interpreter in its first line. If that line cannot hold the path, or pip is a
+ * shim or an .exe, the interpreter is in the same prefix. */
+const char *interpreter_of_command(Strings command) {
+    Strings programs = search_program(command.items[0], path_directories());
+    if (programs.count == 0)
+        return NULL;
+    const char *program = programs.items[0];
+    const char *name = text_replace(text_lower(os_path_name(program)), ".exe", "");
+    if (text_matches_any(name, INTERPRETERS))
+        return program;
+    if (!text_matches_any(name, PIP_NAMES))
+        return NULL;
+    const char *line = text_until(file_head(program, SHEBANG_BYTE_LIMIT), "\r\n");
+    EACH_STRING (word, text_split(text_after(line, "#!"), WHITE_SPACE)) {
         Strings found = search_program(word, path_directories());
         if (text_matches_any(os_path_name(word), INTERPRETERS) && found.count > 0)
             return found.items[0];
     }
-    const char *directory = os_path_parent(tool);
-    Strings places = STRINGS(directory, os_path_parent(directory));
+    Strings places = STRINGS(os_path_parent(program), os_path_parent(os_path_parent(program)));
     strings_extend(&places, path_directories());
     return interpreter_in(places);
 }
@@ -134,63 +180,26 @@ static const char *interpreter_of_project(void) {
 }
 
 /* Except in `uv pip`, uv ignores the activated environment. --python may also name a version. */
-static const char *interpreter_of_project_tool(const char *name, Strings arguments) {
+const char *interpreter_to_install_for(Strings command) {
+    const char *named = os_nonempty_variable("UV_PYTHON");
     const char *previous = "";
-    EACH_STRING (argument, arguments) {
-        const char *named = text_matches_any(previous, "--python -p")
-                                ? argument
-                                : text_after(argument, "--python=");
-        if (named)
-            return os_is_program(named) ? named : interpreter_of_prefix(named);
-        previous = argument;
+    EACH_STRING (word, command) {
+        named = text_matches_any(previous, "--python -p") ? word
+                : text_starts_with(word, "--python=")     ? text_after(word, "--python=")
+                                                          : named;
+        previous = word;
     }
-    bool uses_activated = !text_equal(name, "uv") || strings_contain(arguments, "pip") ||
-                          strings_contain(arguments, "--active");
-    const char *activated = uses_activated ? activated_interpreter() : NULL;
-    return activated ? activated : interpreter_of_project();
-}
-
-/* Looks at one simple command, in which the tool may follow `env` or `time` and their arguments. */
-static const char *interpreter_of_words(Strings words) {
-    bool has_launcher = false;
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        const char *name = text_replace(text_lower(os_path_name(word)), ".exe", "");
-        Strings found = search_program(word, path_directories());
-        if (found.count > 0 && text_matches_any(name, INTERPRETERS))
-            return found.items[0];
-        if (found.count > 0 && text_matches_any(name, PROJECT_TOOLS))
-            return interpreter_of_project_tool(name, strings_after(words, i + 1));
-        if (found.count > 0 && text_matches_any(name, OTHER_TOOLS))
-            return interpreter_of_tool(found.items[0]);
-        if (text_matches_any(name, LAUNCHERS))
-            has_launcher = true;
-        else if (found.count > 0 || !(has_launcher || strchr(word, '=')))
-            return NULL;
+    bool is_uv = text_matches_any(os_path_name(command.items[0]), "uv uv.exe");
+    bool uses_activated =
+        !is_uv || strings_contain(command, "pip") || strings_contain(command, "--active");
+    Strings choices = STRINGS(interpreter_of_command(command));
+    strings_extend(&choices,
+                   STRINGS(named && os_is_program(named) ? named : interpreter_of_prefix(named)));
+    if (!strings_contain(command, "--system")) {
+        strings_extend(&choices, STRINGS(uses_activated ? activated_interpreter() : NULL));
+        strings_extend(&choices, STRINGS(interpreter_of_project()));
     }
-    return NULL;
-}
-
-/* It is better to follow no PyTorch than the wrong one, so a command that changes its own Python
- * environment is not followed. */
-const Python *find_python_of_command(Strings command) {
-    bool is_shell = text_matches_any(os_path_name(command.items[0]), SHELLS);
-    const char *line = strings_join(command, " ");
-    EACH_STRING (word, text_split(line, WHITE_SPACE))
-        if (text_matches_any(word, "PATH=* PYTHONPATH=* PYTHONHOME=* VIRTUAL_ENV=*") ||
-            (is_shell && text_matches_any(word, "activate */activate* *\\activate*")))
-            return NULL;
-    if (!is_shell)
-        return describe(interpreter_of_words(command));
-    Strings script = strings_after(command, 1);
-    while (script.count > 0 && text_matches_any(script.items[0], "-* /c /C"))
-        script = strings_after(script, 1);
-    EACH_STRING (simple, text_split(strings_join(script, " "), ";&|()\n")) {
-        const char *interpreter = interpreter_of_words(text_split(simple, "'\"" WHITE_SPACE));
-        if (interpreter)
-            return describe(interpreter);
-    }
-    return NULL;
+    return choices.count > 0 ? choices.items[0] : interpreter_in(path_directories());
 }
 
 Messages python_warnings(const Python *python) {

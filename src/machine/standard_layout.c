@@ -7,6 +7,8 @@
 #include "os/search.h"
 #include "os/standard_paths.h"
 #include "os/system.h"
+#include "machine/driver_stub.h"
+#include "machine/package_managers.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -139,6 +141,8 @@ const char *root_with_standard_layout(const Toolkit *toolkit) {
     link_programs(os_path_join(root, "bin"), toolkit);
     link_headers(os_path_join(root, "include"), toolkit);
     link_libraries(os_path_join(root, "lib64"), toolkit);
+    if (is_from_wheels(toolkit) && !exists(root, "lib64/stubs/libcuda.so"))
+        make_driver_stub(os_path_join(root, "lib64/stubs"), os_path_join(root, "include"));
     add_link(root, "lib", os_path_join(root, "lib64"));
     link_matching(root, toolkit->home, "extras nvvm version.json");
     return link_target(root, toolkit) && exists(root, "bin/nvcc") ? root : NULL;

@@ -2,10 +2,13 @@
 
 #include "base/embedded.h"
 #include "machine/libraries.h"
+#include "os/loader.h"
 #include "os/search.h"
 #include "os/system.h"
 
 #define TABLE "conf/libraries.tsv"
+/* With this in front, a name stands for the static form, which conda packages apart. */
+#define STATIC "static "
 
 /* conda keeps cuDNN's headers apart from the toolkit's. Debian's nvcc names no directory, since its
  * headers are the system's. */
@@ -17,22 +20,30 @@ static Strings header_directories(const Toolkit *toolkit) {
                    os_path_join(toolkit->home, "extras/CUPTI/include"));
 }
 
+static bool has_library_file(const Toolkit *toolkit, Strings names) {
+    Strings directories = extra_library_directories(toolkit->home);
+    strings_extend(&directories, toolkit->library_directories);
+    return first_file(directories, names) != NULL;
+}
+
 /* The driver's stub has no header of its own. Windows has it wherever it has the runtime. */
 static bool lacks_stub(const Toolkit *toolkit) {
-    Strings directories = extra_library_directories(toolkit->home);
-    EACH_STRING (directory, toolkit->library_directories)
-        PUSH(directories, directory);
     return !toolkit->uses_msvc &&
-           !first_file(directories, STRINGS("stubs/libcuda.so", "libcuda.so"));
+           !has_library_file(toolkit, STRINGS("stubs/libcuda.so", "libcuda.so"));
 }
 
 Strings libraries_in(const Toolkit *toolkit) {
     Strings present = {0};
     Rows rows = embedded_table(TABLE);
-    EACH (const Row, row, rows)
+    EACH (const Row, row, rows) {
+        const char *flags = row_cell(row, "libraries");
         if (first_file(header_directories(toolkit), STRINGS(row_cell(row, "marker"))) &&
-            !(text_equal(row_cell(row, "libraries"), "-lcuda") && lacks_stub(toolkit)))
+            !(text_equal(flags, "-lcuda") && lacks_stub(toolkit)))
             PUSH(present, row_cell(row, "library"));
+        if (flags && has_library_file(toolkit, STRINGS(os_static_library_name(
+                                                   text_until(text_after(flags, "-l"), "|")))))
+            PUSH(present, text_format(STATIC "%s", row_cell(row, "library")));
+    }
     return present;
 }
 
@@ -78,8 +89,14 @@ Strings libraries_lacking(Strings wanted, Strings present) {
 static bool add_library(const Catalog *catalog, const Package *toolkit, const char *name,
                         Package *package) {
     Row row;
-    const char *spec =
-        embedded_row(TABLE, name, &row) ? row_cell(&row, source_names[package->source].key) : NULL;
+    const char *shared = text_after(name, STATIC);
+    const char *spec = embedded_row(TABLE, shared ? shared : name, &row)
+                           ? row_cell(&row, source_names[package->source].key)
+                           : NULL;
+    if (spec && shared && package->source != INSTALL_FROM_ARCHIVES)
+        spec = text_ends_with(spec, "-dev") ? text_replace(spec, "-dev", "-static") : NULL;
+    else if (shared && strings_contain(package->libraries, shared))
+        return true;
     if (spec && strings_contain(toolkit->specs, spec))
         return true;
     if (!spec || !package_of_version(available_packages(catalog, package->source, "libraries"),

@@ -3,6 +3,7 @@
 #include "build/events.h"
 #include "os/resources.h"
 #include "os/system.h"
+#include "steps/pytorch_dialect.h"
 #include "steps/toolkit_paths.h"
 
 static Decisions make_plan(void *context) {
@@ -62,8 +63,11 @@ static Setup *in_own_toolkit(Setup *setup) {
 
 const Step *step_prepare(Build build, Strings arguments, Freshness freshness) {
     Setup *setup = setup_open(build, arguments);
-    if (build.directory && !setup->is_bad_input)
+    if (build.directory && !setup->is_bad_input) {
         setup = in_own_toolkit(setup);
+        use_pytorch_dialect(&setup->settings, search_paths_of(&setup->call).header_directories,
+                            arguments);
+    }
     Step *step = NEW(Step);
     *step = (Step){setup->call, job_of(&setup->call), setup->settings, .machine = setup->machine,
                    .is_bad_input = setup->is_bad_input};

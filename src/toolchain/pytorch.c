@@ -21,6 +21,14 @@ bool pytorch_rejects(const Python *python, const Toolkit *toolkit) {
                          toolkit->version.major != python->pytorch->cuda.major));
 }
 
+bool pytorch_refuses(const PyTorch *pytorch, const Toolkit *toolkit, const Compiler *compiler) {
+    EACH (const Rename, limit, pytorch->gcc_limits)
+        if (compiler->family == FAMILY_GCC &&
+            text_equal(limit->from, version_text(toolkit->version)))
+            return version_compare(compiler->version, version_read(limit->to)) >= 0;
+    return false;
+}
+
 /* An extension runs with PyTorch's copy of the runtime, so the very same release is preferred. */
 const Toolkit *toolkit_for_pytorch(const Python *python, const Toolkits *toolkits,
                                    const TargetSpec *spec) {
@@ -40,8 +48,7 @@ const Toolkit *toolkit_for_pytorch(const Python *python, const Toolkits *toolkit
     return best;
 }
 
-/* PyTorch's headers include those of cuBLAS, cuSOLVER and cuSPARSE. Beside NVIDIA's wheels, they
- * are installed already. */
+/* The headers of the libraries are installed with PyTorch already. */
 static const char *advise_install(const Python *python) {
     Version cuda = python->pytorch->cuda;
     if (cuda.major >= FIRST_WHEEL_MAJOR)
@@ -49,8 +56,7 @@ static const char *advise_install(const Python *python) {
                            wheels_install_command(platform_traits()->quote(python->interpreter),
                                                   python->has_pip, WHEEL_COMPILER_EXTRAS, cuda));
     if (version_compare(cuda, FIRST_PROVISIONED_RELEASE) >= 0)
-        return text_format("run: nvcc-safe provision --libraries --safe-toolkit-nvcc=%s",
-                           version_text(cuda));
+        return text_format("run: nvcc-safe provision --safe-toolkit-nvcc=%s", version_text(cuda));
     return text_format("install CUDA %s from NVIDIA's archive", version_text(cuda));
 }
 

@@ -26,7 +26,12 @@ def test_a_repaired_call_logs_its_runs_its_retry_and_its_message(m, front):
     if front:
         assert rows.pop(0)[:2] == ["start", "exec"] and rows.pop() == ["end", "exec", "0", "-"]
     start, failed, retry, passed, warning, end = (row for row in rows if row[0] != "wait")
-    assert start == ["start", "nvcc", "-c", "old.cu"] and end == ["end", "nvcc", "0", "-"]
+    assert start == ["start", "nvcc", str(m.project), "-c", "old.cu"] and end == [
+        "end",
+        "nvcc",
+        "0",
+        "-",
+    ]
     assert failed[0] == "run" and failed[1] != "0" and passed[:2] == ["run", "0"]
     assert retry[:2] == ["retry", "old-api"] and warning[:2] == ["message", "151"]
 
@@ -35,7 +40,7 @@ def test_the_log_is_private_and_has_no_secret_and_no_broken_line(m):
     m.quick_toolkit()
     m.set(gpu_targets="8.6", smoke_mode="off", build_log="calls.log")
     m.builds("-DTOKEN=hunter2", "-DTEXT=a\nb\tc", "-c", "k.cu")
-    assert events(m)[0] == ["start", "nvcc", "-DTOKEN=***", "-DTEXT=a?b?c", "-c", "k.cu"]
+    assert events(m)[0][3:] == ["-DTOKEN=***", "-DTEXT=a?b?c", "-c", "k.cu"]
     assert stat.S_IMODE((m.project / "calls.log").stat().st_mode) == 0o600
 
 

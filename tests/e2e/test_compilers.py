@@ -68,7 +68,7 @@ def test_when_none_fits_the_range_and_the_command_follow_nvccs_error(m):
     m.mount("--bind", m.write("os-release", 'ID=ubuntu\nVERSION_ID="22.04"\n'), "/etc/os-release")
     done = m.run("-c", "k.cu")
     advice = message(done, "error", "NVS030")
-    assert done.returncode == 1 and done.stderr.index("host_config.h") < done.stderr.index(advice)
+    assert done.returncode == 1 and done.stderr.index("host_config.h") < done.stderr.index("NVS030")
     assert "GCC 6 to 12 or clang up to 14" in advice and "sudo apt install g++-12" in advice
 
 

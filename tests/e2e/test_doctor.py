@@ -190,7 +190,7 @@ def test_a_library_path_that_will_not_find_cudart_and_its_fix(m, healthy):
     m.spy_on_nvcc(f"echo '#$ LIBRARIES=-L{m.root}/lib'")
     assert "libcudart.so.4" in broken(m, "runtime")
 
-    fix = doctor(m)["links"]["runtime"]["messages"][0]["fix"]
+    fix = doctor(m)["links"]["runtime"]["messages"][0]["fix"].removeprefix("run: ")
     m.env["LD_LIBRARY_PATH"] = m.succeeds("sh", "-c", f'{fix}; printf %s "$LD_LIBRARY_PATH"').stdout
     report = doctor(m)
     assert (report["broken"], report["shared_runtime"]) == (None, f"{libraries}/libcudart.so.4")

@@ -14,6 +14,10 @@ from machine import NVCC_SAFE, codes, message, reported, wait_until
 STALE = ["-arch=sm_35", "-ptx", "k.cu"]
 STALE_LINE = " ".join(STALE)
 NO_CALL = "nvcc-safe: No nvcc call was seen.\n"
+FAILED_ELSEWHERE = (
+    "nvcc-safe: The command failed outside the steps that nvcc-safe saw, so the cause is in its "
+    f"own output.\n{NO_CALL}"
+)
 
 STARTER = """#define _GNU_SOURCE
 #include <spawn.h>
@@ -134,7 +138,7 @@ def test_the_streams_arguments_and_status_are_the_commands(m):
     done = m.under_exec(*words, input="in\n", status=7)
     assert (done.stdout, done.stderr) == (
         "in\n[zero][a b][][--safe-x][$HOME][--report=x]",
-        f"e\n{NO_CALL}",
+        f"e\n{FAILED_ELSEWHERE}",
     )
     assert (done.report["command"], done.report["status"]) == (list(words), 7)
 
@@ -177,7 +181,7 @@ def test_a_signal_to_exec_reaches_the_command_which_may_handle_it(m, number):
     with m.start(NVCC_SAFE, "exec", "--", "sh", "-c", script) as child:
         wait_until((m.project / "started").exists)
         child.send_signal(number)
-        assert (child.wait(60), child.stderr.read()) == (5, NO_CALL)
+        assert (child.wait(60), child.stderr.read()) == (5, FAILED_ELSEWHERE)
     assert leftovers(m) == []
 
 
@@ -252,7 +256,8 @@ def test_bad_arguments_are_refused_before_the_command_runs(m, code, arguments):
 
 def test_the_command_runs_on_a_machine_with_no_toolkit(m):
     m.hide_system_places()
-    assert m.under_exec("echo", "ran").stderr == NO_CALL
+    done = m.under_exec("echo", "ran")
+    assert (done.stdout, codes(done)) == ("ran\n", ["NVS010"])
 
 
 @pytest.mark.parametrize("temp", ["noexec", "with space", "with:colon"])
@@ -325,25 +330,23 @@ def test_a_hidden_warning_is_shown_once_with_its_count(m, nvcc):
 def test_a_build_with_nothing_to_report_gets_one_line(m, nvcc):
     m.set(build_silence="NVS026")
     done = m.under_exec("nvcc", *STALE)
-    assert done.stderr == "nvcc-safe: 1 nvcc call was seen. There is nothing to report.\n"
+    assert done.stderr == "nvcc-safe: 1 nvcc call was seen.\n"
 
 
-def test_an_ordinary_compile_error_points_to_the_compilers_messages(m, nvcc):
+def test_the_summary_repeats_an_ordinary_compile_error(m, nvcc):
     m.write("typo.cu", "__global__ void k() { nope; }\n")
     done = m.under_exec("sh", "-c", "nvcc -ptx typo.cu || exit 2", status=2)
-    assert done.stderr.endswith(
-        "and 1 failed. No known cause matches, so read the compiler's own messages.\n"
-    )
+    assert 'has no known cause:\n  typo.cu(1): error: identifier "nope"' in done.stderr
 
 
 @pytest.mark.slow
-def test_a_failed_build_runs_once_and_gets_warnings_then_outputs_then_causes(m, nvcc):
+def test_a_failed_build_runs_once_and_gets_causes_then_warnings_then_outputs(m, nvcc):
     m.write("bad.cu", "__global__ void k() {\n#if __CUDA_ARCH__ > 800\nnope;\n#endif\n}\n")
     script = f"""echo ran >>"$STANDIN_LOG"; exec >/dev/null 2>&1
         nvcc -ptx bad.cu; nvcc -arch=sm_120 main.cu; nvcc {STALE_LINE}; exit 2"""
     done = m.under_exec("sh", "-c", script, status=2)
-    assert done.stderr.startswith("nvcc-safe: 3 nvcc calls were seen, and 1 failed.\n")
-    assert codes(done) == ["NVS028", "NVS026", "NVS061", "NVS097"]
+    assert "nvcc-safe: 3 nvcc calls were seen, and 1 failed.\n" in done.stderr
+    assert codes(done) == ["NVS097", "NVS028", "NVS026", "NVS061"]
     assert (reported(done, "outputs"), reported(done, "causes")) == (
         [("NVS061", 1)],
         [("NVS097", 1)],

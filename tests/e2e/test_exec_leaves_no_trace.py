@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import lab
-from machine import NVCC_SAFE, codes, reported
+from machine import NVCC_SAFE, codes, cure, reported
 
 CLOCK = "int khz(const cudaDeviceProp &p) { return p.clockRate; }\n"
 
@@ -23,10 +23,6 @@ def removed_api(m):
     m.hide_system_places()
     m.install()
     m.write("c.cu", CLOCK)
-
-
-def cure(done):
-    return "nvcc-safe exec" + done.report["causes"][0]["fix"].split("nvcc-safe exec")[1]
 
 
 @pytest.mark.slow
@@ -109,7 +105,7 @@ def test_a_command_with_a_secret_is_not_repeated_in_a_cure(m, removed_api):
 @pytest.mark.slow
 @pytest.mark.parametrize("flags", ["-Wl,-olib.so", "-Wl,-T,named.ld"])
 def test_a_refused_link_removes_only_what_it_wrote(m, flags):
-    m.toolkit("13.2", "9.0")
+    m.toolkit("13.2", "9.0", pinned=False)
     home = lab.nvcc("12.4").parents[1]
     m.write("named.ld", "OUTPUT(lib.so)\n")
     m.write("a.out", "mine")

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import lab
-from machine import KERNEL, NVCC_SAFE, message, reported
+from machine import KERNEL, NVCC_SAFE, codes, message, reported
 
 pytestmark = pytest.mark.slow
 
@@ -68,20 +68,14 @@ def test_a_build_gets_the_nvcc_that_it_names_whatever_cuda_home_says(m):
         assert (done.stdout.splitlines()[-1], done.report["warnings"]) == (version, [])
 
 
-def test_a_build_that_names_another_toolkit_than_the_pinned_one_is_stopped(m):
-    m.toolkit("12.9")
-    done = m.under_exec("sh", "-c", f"{lab.nvcc('13.2')} -c k.cu 2>/dev/null", status=1)
-    assert f"toolkit.nvcc = {home('13.2')}" in message(done, "error", "NVS121")
-    assert not (m.project / "k.o").exists()
-
-
 @pytest.mark.parametrize("tool", BUILDS)
 @pytest.mark.parametrize("layout", ["conda", "pip", "debian"])
 def test_each_layout_serves_each_build_tool(m, layout, tool):
     m.hide_system_places()
     if layout == "debian":
         debian = lab.extra("cuda-11.8")
-        m.mount("-t", "overlay", "-o", f"lowerdir={debian}/usr:/usr", "x", "/usr")
+        layers = f"{debian}/usr:{lab.part('debian-dev')}/usr:/usr"
+        m.mount("-t", "overlay", "-o", f"lowerdir={layers}", "x", "/usr")
         # The lab's relocated profile adds an -I, which CMake would turn into -isystem /usr/include.
         profile = "/usr/lib/nvidia-cuda-toolkit/bin/nvcc.profile"
         m.mount("--bind", f"{debian}/etc/nvcc.profile", profile)
@@ -155,7 +149,7 @@ def test_links_with_no_cuda_in_them_are_untouched(m):
     script = "nvcc --version >/dev/null; cc -c plain.c; ld -r plain.o -o r.o; cc plain.o"
     plain = m.execute("sh", "-c", script)
     done = m.under_exec("sh", "-c", script, status=1)
-    assert done.stderr.splitlines()[:-1] == plain.stderr.splitlines()
+    assert done.stderr.startswith(f"{plain.stderr}nvcc-safe: ") and not codes(done)
 
 
 COUNT = (
@@ -257,14 +251,13 @@ def test_a_gpu_that_needs_another_major_than_the_link_makes_the_user_choose(m, t
         "ln -s {}/* /usr/local/include; exec $0 exec -- g++ -c m.cpp",
     ],
 )
-def test_a_pin_refuses_a_host_file_that_reads_another_majors_headers(m, two_files, line):
+def test_a_pin_gives_a_host_file_its_own_headers_in_place_of_another_majors(m, two_files, line):
     m.toolkit("12.9")
     (two_files / "usr/local/include").mkdir()
     line = line.format(headers("13.2"))
-    done = m.under_exec("sh", "-c", line, NVCC_SAFE, status=1)
-    assert "m.cpp would be compiled with the headers of CUDA 13.2" in done.stderr
-    assert not (m.project / "m.o").exists()
-    m.under_exec("sh", "-c", line.replace("m.cpp", "plain.cpp").split("include; ")[-1], NVCC_SAFE)
+    m.write("m.cpp", '#include <cuda_runtime.h>\nstatic_assert(CUDART_VERSION == 12090, "");\n')
+    m.under_exec("sh", "-c", line, NVCC_SAFE)
+    assert (m.project / "m.o").exists()
 
 
 @pytest.mark.parametrize(

@@ -129,7 +129,8 @@ def set_up(m, files):
 
 
 def assert_one_repair(done):
-    assert [code for code, _ in reported(done, "warnings")] == ["NVS026"]
+    """setuptools links with gcc, so it also gets the C++ library."""
+    assert [code for code, _ in reported(done, "warnings") if code != "NVS163"] == ["NVS026"]
     assert (done.stdout + done.stderr).count("NVS026:") == 1
     assert done.report["outputs"] == []
 

@@ -224,7 +224,9 @@ def test_a_cmake_tree_keeps_its_options(m, cuda, generator):
 
 
 def test_a_meson_tree_keeps_its_options_and_files(m, cuda):
-    m.write("m.cpp", "#if !defined FROM_OPTION || !defined FROM_VARIABLE\n#error\n#endif\n" + FILLER)
+    m.write(
+        "m.cpp", "#if !defined FROM_OPTION || !defined FROM_VARIABLE\n#error\n#endif\n" + FILLER
+    )
     m.write("meson_options.txt", "option('mine', type: 'string')\n")
     m.write(
         "meson.build",
@@ -274,7 +276,8 @@ def test_pip(m, cuda):
         "from setuptools.command.build_ext import build_ext\n"
         "class Build(build_ext):\n    def run(self):\n"
         "        subprocess.check_call(['make'])\n"
-        "setup(name='p', py_modules=[], ext_modules=[Extension('e', [])], cmdclass={'build_ext': Build})\n",
+        "setup(name='p', py_modules=[], ext_modules=[Extension('e', [])],\n"
+        "      cmdclass={'build_ext': Build})\n",
     )
     makefile(m, cuda)
     pip = [lab.system_program("pip3"), "wheel", "--no-build-isolation", "--no-index", "."]
@@ -303,7 +306,9 @@ def test_cargo_runs_a_build_script_again(m, cuda):
     )
     m.write("m.cpp", FILLER.replace("count(&p)); }", "count(&p)); return 0; }"))
     m.write("Cargo.toml", package.format("app") + '[dependencies]\nfiller = { path = "filler" }\n')
-    m.write("build.rs", script.format("nvcc -Xcompiler=-fPIC -c c.cu", "r", ":+whole-archive=r", cuda))
+    m.write(
+        "build.rs", script.format("nvcc -Xcompiler=-fPIC -c c.cu", "r", ":+whole-archive=r", cuda)
+    )
     m.write("src/main.rs", "fn main() { filler::go() }")
     cargo = [lab.system_program("cargo"), "build", "--offline"]
     m.succeeds(*cargo, "-p", "filler")
@@ -313,9 +318,19 @@ def test_cargo_runs_a_build_script_again(m, cuda):
 
 def test_a_dialect_for_every_file(m, cuda):
     m.write("s.h", "struct S {\n#if __cplusplus >= 201703L\nint newer;\n#endif\nint value; };\n")
-    m.write("c.cu", '#include <thrust/version.h>\n#include <cuda/std/cstddef>\n#include "s.h"\nint get(S *s) { return s->value; }\n')
-    m.write("m.cpp", '#include "s.h"\nint get(S *);\nint main() { S s{}; s.value = 7; return get(&s); }\n')
-    m.write("Makefile", "app: m.o c.o\n\tnvcc $^ -o $@\nCXXFLAGS = -std=gnu++14\nc.o:\n\tnvcc -std=c++14 -c c.cu\n")
+    m.write(
+        "c.cu",
+        '#include <thrust/version.h>\n#include <cuda/std/cstddef>\n#include "s.h"\n'
+        "int get(S *s) { return s->value; }\n",
+    )
+    m.write(
+        "m.cpp",
+        '#include "s.h"\nint get(S *);\nint main() { S s{}; s.value = 7; return get(&s); }\n',
+    )
+    m.write(
+        "Makefile",
+        "app: m.o c.o\n\tnvcc $^ -o $@\nCXXFLAGS = -std=gnu++14\nc.o:\n\tnvcc -std=c++14 -c c.cu\n",
+    )
     assert "build.dialect = c++17" in fix(m, "make").stderr
     assert m.execute("./app").returncode == 7
 

@@ -46,16 +46,11 @@ def test_the_exec_line_builds_with_the_installed_older_toolkit(m):
     m.toolkit("13.2", "8.6", pinned=False)
     m.write("p.cu", CLOCK)
     m.write("Makefile", "app: p.cu\n\tnvcc p.cu -o app\n")
-    (cause,) = m.under_exec("make", "X=a b", status=2).report["causes"]
-    assert "clean the build" in cause["fix"]
-    assert last_command(cause["fix"]).startswith(
-        "nvcc-safe provision --libraries --safe-toolkit-nvcc=12.9 && nvcc-safe exec "
-    )
+    assert "To install CUDA 12.9" in m.under_exec("make", "X=a b", status=2).stderr
 
     m.add_to_path(lab.nvcc("12.9").parent)
-    (cause,) = m.under_exec("make", "X=a b", status=2).report["causes"]
-    line = last_command(cause["fix"])
-    assert line == "nvcc-safe exec --safe-toolkit-nvcc=12.9 -- make 'X=a b'"
+    line = last_command(m.under_exec("make", "X=a b", status=2).report["cure"])
+    assert line == "nvcc-safe exec --fix -- make 'X=a b'"
     m.succeeds("sh", "-c", line)
     m.succeeds("./app")
 
@@ -94,7 +89,7 @@ def test_removed_api_names_its_release_and_the_last_toolkit(m, version, text, re
     m.toolkit(version, "8.6")
     m.write("t.cu", text + "\n")
     note = hint(m, "NVS156", "-c", "t.cu")
-    assert removed in note and f"CUDA {last} is the last toolkit" in note
+    assert removed in note and f"CUDA {last}, the last toolkit" in note
 
 
 @pytest.mark.parametrize(
@@ -144,8 +139,8 @@ def test_a_link_by_gxx_is_told_where_the_toolkits_library_is(m):
     m.hide_system_places()
     m.toolkit("12.4", "8.6", pinned=False)
     build = "nvcc -c main.cu && g++ main.o -lcudart"
-    (cause,) = m.under_exec("sh", "-c", build, status=1).report["causes"]
-    m.under_exec("sh", "-c", f"{last_command(cause['fix'])}; {build}")
+    (repair,) = m.under_exec("sh", "-c", build).report["warnings"]
+    m.succeeds("sh", "-c", f"{last_command(repair['fix'])}; g++ main.o -lcudart")
 
 
 def doctors_errors(m):
@@ -285,8 +280,8 @@ def test_a_link_by_gcc_needs_the_cxx_library_from_cuda_13_on(m):
     m.toolkit("13.2", "8.6")
     m.write("launch.cu", KERNEL + "int main() { add<<<1, 1>>>(0, 1, 2); }\n")
     m.builds("-c", "launch.cu")
-    done = m.under_exec("gcc", "launch.o", f"-L{m.nvcc.parents[1]}/lib", "-lcudart", status=1)
-    assert reported(done, "causes") == [("NVS163", 1)]
+    done = m.under_exec("gcc", "launch.o", f"-L{m.nvcc.parents[1]}/lib", "-lcudart")
+    assert reported(done, "warnings") == [("NVS163", 1)]
     m.succeeds("sh", "-c", f'eval "$({NVCC_SAFE} env)"; eval "gcc launch.o $CUDA_LIBS"')
 
 

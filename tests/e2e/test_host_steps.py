@@ -34,7 +34,9 @@ def causes(done):
     return [code for code, _ in reported(done, "causes")]
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++ -std=c++17", "x86_64-linux-gnu-g++-12", "ccache g++"])
+@pytest.mark.parametrize(
+    "compiler", ["g++", "clang++ -std=c++17", "x86_64-linux-gnu-g++-12", "ccache g++"]
+)
 def test_one_file_gets_every_repair_and_a_lasting_dependency_file(m, cuda, compiler):
     m.write(
         "a.cpp",
@@ -294,5 +296,9 @@ def test_the_summary_leads_with_the_first_error(m, cuda, step, shown):
     m.write("plain.cpp", "int x = nope;\n")
     cmake_project(m, 'project(p NONE)\nmessage(FATAL_ERROR "not today")')
     probe = "g++ -c plain.cpp -I/usr/local/cuda/include -Dnope=test -o /dev/null"
-    done = m.under_exec("sh", "-c", f"(nvcc -c k.cu; {probe}; {step} || exit 3) >log 2>&1", status=3)
-    assert re.match(rf"nvcc-safe: The build's first error, in {m.project}.*\n  .*{shown}", done.stderr)
+    done = m.under_exec(
+        "sh", "-c", f"(nvcc -c k.cu; {probe}; {step} || exit 3) >log 2>&1", status=3
+    )
+    assert re.match(
+        rf"nvcc-safe: The build's first error, in {m.project}.*\n  .*{shown}", done.stderr
+    )

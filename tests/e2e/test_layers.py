@@ -21,7 +21,8 @@ LAYERS = [
     ["diagnose"],
     ["steps"],
     ["report"],
-    ["check", "doctor", "exec", "init", "msbuild", "provision"],
+    ["provision"],
+    ["check", "doctor", "exec", "init", "msbuild"],
     ["commands"],
     ["main.c", "make_manual.c"],
 ]

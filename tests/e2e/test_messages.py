@@ -54,5 +54,5 @@ def test_completion_offers_the_codes_once_one_is_begun(m):
         return re.findall(r"(?m)^(NVS\d+)\t.", m.builds("--safe-complete", *words).stdout)
 
     assert offered("help", "N") == table_codes()
-    assert offered("help", "NVS14") == ["NVS140", "NVS141"]
+    assert offered("help", "NVS13") == ["NVS130", "NVS131", "NVS132"]
     assert offered("help", "") == offered("check", "N") == []

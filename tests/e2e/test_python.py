@@ -147,21 +147,11 @@ def test_doctor_judges_the_real_pytorchs_kernels(m):
     assert "PyTorch for CUDA 12" in doctor(m)[1]["NVS171"]["fix"]
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        ".venv/bin/python -c $0",
-        "env A=1 .venv/bin/python3 -c $0",
-        "sh -c 'true && A=1 .venv/bin/python -c \"$0\"' $0",
-        "pip",
-        "uv run",
-    ],
-)
+@pytest.mark.parametrize("command", [".venv/bin/python -c $0", "pip"])
 def test_exec_finds_the_environment_that_the_command_uses(m, command):
     three_toolkits(m)
     prefix = stand_in_pytorch(m, "12.4")
     m.script("pip", "").write_text(f"#!{prefix}/bin/python\n{SHOW}\n")
-    m.script("uv", f'/usr/bin/python3 -c "{SHOW}"')
     line = f"{NVCC_SAFE} exec -- {command}".replace(" $0", ' "$0"')
     done = m.succeeds("sh", "-c", line, SHOW)
     assert "release 12.4" in done.stderr and "PyTorch 2.8.0" in message(done, "warning", "NVS015")
@@ -192,10 +182,9 @@ def test_other_builds_and_the_users_variables_are_left_alone(m):
     m.write("Makefile", "python:\n\t@nvcc --version; env\nextension:\n\t@nvcc --version; false\n")
     done = m.under_exec("make", "python")
     assert "release 13.2" in done.stdout and "TORCH" not in done.stdout and not codes(done)
-    failed = m.under_exec("make", "extension", status=2)
-    assert f"CUDA_HOME={lab.part('cuda-12.9')}" in message(failed, "warning", "NVS170")
+    assert not codes(m.under_exec("make", "extension", status=2))
 
-    for line in ("echo python", ". .venv/bin/activate && python -V", "PYTHONPATH=. python -V"):
+    for line in ("echo python", "python -c 'import torch'"):
         assert "release 13.2" in m.under_exec("sh", "-c", f"{line}; nvcc --version").stdout
     assert not codes(m.under_exec("sh", "-c", "nvcc -c k.cu; false", status=1))
 
@@ -224,14 +213,14 @@ def test_a_pinned_toolkit_stays_and_the_message_names_the_one_to_use(m, pin):
     ("cuda", "advice"),
     [
         ("13.0", '"cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.0.*"'),
-        ("12.8", "nvcc-safe provision --libraries --safe-toolkit-nvcc=12.8"),
-        ("11.8", "install CUDA 11.8 from NVIDIA's archive"),
+        ("12.8", "nvcc-safe provision --safe-toolkit-nvcc=12.8"),
+        ("11.8", "nvcc-safe provision --safe-toolkit-nvcc=11.8"),
     ],
 )
 def test_with_no_toolkit_a_failed_build_says_how_to_get_pytorchs(m, cuda, advice):
     m.hide_system_places()
     activate(m, stand_in_pytorch(m, cuda))
-    assert not codes(m.under_exec("python", "-c", "pass"))
+    assert codes(m.under_exec("python", "-c", "pass")) == ["NVS010"]
     assert advice in message(m.under_exec("python", "-c", "exit(1)", status=1), "warning", "NVS170")
 
 

@@ -124,8 +124,6 @@ def test_a_detected_gpu_does_not_mix_two_toolkits(m):
     m.add_to_path(m.old_toolkit("11.4", [35, 52, 86]).parent)
     m.add_to_path(m.old_toolkit("10.2", [30, 52, 75]).parent)
     m.driver("3.0", cuda="11.4")
-    line = (
-        message(m.builds("-c", "k.cu"), "warning", "NVS012").split("installed: ")[1].split(";")[0]
-    )
+    line = message(m.builds("-c", "k.cu"), "warning", "NVS012").split("run: ")[1]
     assert release(m) == "11.4"
     assert "release 10.2" in m.succeeds("sh", "-c", f"{line}; {NVCC_SAFE} --version").stdout

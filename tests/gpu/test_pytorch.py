@@ -36,6 +36,22 @@ x = torch.arange(3.0, device="cuda")
 library = ctypes.CDLL(glob.glob("./twice*.so")[0])
 print("result:", library.launch(ctypes.c_void_p(x.data_ptr()), 3), x.tolist())
 """
+OLD_API = """
+import torch
+from torch.utils.cpp_extension import load
+module = load("old", ["old.cu"], build_directory=".", extra_cuda_cflags=["-std=c++14"])
+source, copy = torch.arange(5.0, device="cuda"), torch.zeros(5, device="cuda")
+print("result:", module.copy_blocks(source, copy), copy.tolist())
+for arguments in ((source.cpu(), copy), (source, copy[:2])):
+    try:
+        module.copy_blocks(*arguments)
+    except RuntimeError as error:
+        print(str(error).splitlines()[0])
+"""
+BINDING = """
+#include <torch/csrc/utils/pybind.h>
+PYBIND11_MODULE(old, module) { module.def("copy_blocks", &copy_blocks); }
+"""
 RIGHT = "result: 0 [0.0, 2.0, 4.0]"
 
 
@@ -73,6 +89,19 @@ class Extensions(Project):
                 self.assertIn(RIGHT, output)
                 self.assertEqual("NVS027" in output, name.startswith("stale"), output)
                 self.assert_follows_pytorch(output)
+
+    def test_the_old_api_under_exec(self):
+        source = (REPOSITORY / "tests/gpu/old_api/pytorch.cu").read_text()
+        (self.project / "old.cu").write_text(source + BINDING)
+        done = self.succeeds("nvcc-safe", "exec", "--", sys.executable, "-c", OLD_API)
+        self.assertEqual(
+            done.stdout.splitlines(),
+            [
+                "result: 6 [0.0, 1.0, 2.0, 3.0, 4.0]",
+                "the source is on cpu",
+                "the sizes differ by -3",
+            ],
+        )
 
     def assert_follows_pytorch(self, output):
         """Asks why the call that Ninja printed got its toolkit."""

@@ -158,7 +158,8 @@ static void check_retry(Report *report, const Stanza *stanza, const char *retry)
 static bool is_remedy(Remedy remedy) {
     Row library;
     if (remedy.kind == REMEDY_LIBRARY)
-        return remedy.value && embedded_row("conf/libraries.tsv", remedy.value, &library);
+        return remedy.value && embedded_row("conf/libraries.tsv",
+                                            text_replace(remedy.value, "static ", ""), &library);
     if (remedy.kind == REMEDY_TOOLKIT_UP_TO || remedy.kind == REMEDY_TOOLKIT_FROM)
         return version_known(version_read(remedy.value));
     return remedy.kind != REMEDY_NONE;

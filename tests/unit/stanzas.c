@@ -32,6 +32,7 @@ static bool take_setting(Example *example, const char *line) {
         {"settings ", &example->world.settings},
         {"inputs ", &example->world.inputs},
         {"has-header ", &example->has_header},
+        {"system-headers ", &example->system_headers},
         {"has-library ", &example->has_library},
         {"cuda-object ", &example->cuda_object},
         {"header-release ", &example->header_release},
@@ -130,6 +131,8 @@ Attempt example_attempt(const Example *example) {
         strings_extend(
             &files,
             STRINGS(text_format("%s/%s", toolkit->include_directory, example->has_header), ""));
+    EACH_STRING (name, text_split(example->system_headers, " "))
+        strings_extend(&files, STRINGS(text_format("/usr/local/include/%s", name), ""));
     if (example->has_library)
         strings_extend(
             &files, STRINGS(text_format("%s/lib64/%s", toolkit->home, example->has_library), ""));

@@ -13,7 +13,8 @@ typedef struct {
     World world;
     /* What a real run finds out after it has failed. */
     const char *tool, *has_library, *cuda_object;
-    const char *has_header, *header_release, *missing_part, *full_temp, *full_output, *split_path;
+    const char *has_header, *system_headers, *header_release, *missing_part, *full_temp,
+        *full_output, *split_path;
     const char *input_megabytes;
     bool out_of_memory, tests_arch;
 } Example;

@@ -40,6 +40,8 @@ bool os_preload_from(const char *directory, Variables *variables) {
     const char *path = os_path_join(directory, EXEC_LIBRARY);
     if (!library || !can_hold_library(directory) ||
         !os_create_file(path, library->text, library->size) ||
+        !os_save_file(os_path_join(directory, EXEC_PYTORCH_WATCHER),
+                      embedded_text("conf/python/" EXEC_PYTORCH_WATCHER), false) ||
         !os_alias_self(os_path_join(directory, EXEC_PROGRAM)))
         return false;
     Variables needed = os_preload_variables(directory);

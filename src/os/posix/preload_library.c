@@ -6,6 +6,7 @@
  *
  * These functions run after vfork() and in signal handlers, so they allocate on the stack alone. */
 #include "os/preload.h"
+#include "preload_python.h"
 #include "preload_steps.h"
 #include "preload_variables.h"
 
@@ -211,6 +212,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments) {
     if (!gnu_get_libc_version || !path ||
         strcmp(variable(environ, EXEC_VARIABLE, ""), directory) != 0)
         return;
+    watch_python(self.dli_fname, arguments);
     const char *flag = redirection(directory, path, arguments, environ);
     if (flag && kind_of(path) == PROGRAM_NATIVE &&
         access(JOIN(directory, "/", EXEC_PROGRAM), X_OK) == 0)

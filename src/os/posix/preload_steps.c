@@ -39,7 +39,7 @@ static bool matches(const char *name, const char *pattern) {
     return is_same && matches(name + 1, pattern + 1);
 }
 
-static const char *name_of(const char *path) {
+const char *name_of(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
@@ -154,6 +154,7 @@ static bool may_include_cuda(const char *directory, char *const *arguments,
         return false;
     for (; *arguments; arguments++) {
         if (**arguments == '@' || strstr(*arguments, "/cuda") ||
+            strstr(*arguments, "/torch/include") ||
             (is_named(*arguments, SOURCE_NAMES) && mentions_cuda(*arguments)))
             return true;
         for (size_t i = 0; i < COUNT_OF(flags); i++) {

@@ -11,6 +11,9 @@
 #define JOIN(a, b, c) join(alloca(strlen(a) + strlen(b) + strlen(c) + 1), a, b, c)
 char *join(char *room, const char *a, const char *b, const char *c);
 
+/* The last part of a path. */
+const char *name_of(const char *path);
+
 /* The value in an entry of the form NAME=VALUE, or NULL if it has another name. */
 const char *value_in(const char *entry, const char *name);
 const char *variable(char *const *environment, const char *name, const char *if_unset);

@@ -5,6 +5,7 @@
 #include "host_step.h"
 #include "machine/compilers.h"
 #include "machine/overlay.h"
+#include "machine/python.h"
 #include "machine/runtime_directories.h"
 #include "os/preload.h"
 #include "os/search.h"
@@ -12,6 +13,7 @@
 #include "plan/gpu_detection.h"
 #include "plan/repairs.h"
 #include "steps/nvcc/path_workarounds.h"
+#include "steps/pytorch_dialect.h"
 #include "steps/toolkit_paths.h"
 #include "toolchain/host/compilers.h"
 #include "toolchain/rank.h"
@@ -127,9 +129,10 @@ static void describe(HostStep *step, Attempt *attempt) {
         find_toolkit(compile, attempt->include_paths);
     EACH_STRING (source, compile->call.sources)
         PUSH(attempt->call.inputs, (InputFile){source, INPUT_HOST_SOURCE});
-    /* A compile that the build has not pointed at a toolkit is never changed. */
+    /* A compile that the build has not pointed at a toolkit or at PyTorch is never changed. */
     if (!version_known(compile->headers.version) &&
-        !names_toolkit_directory(attempt->include_paths))
+        !names_toolkit_directory(attempt->include_paths) &&
+        !dialect_of_pytorch_in(attempt->include_paths))
         return;
     RetryOffers *offers = &attempt->call.retries;
     PUSH(*offers, repair_offer(RETRY_ADD_HEADERS));
@@ -244,6 +247,9 @@ int run_host_compile(Build build, Strings command) {
     Settings settings = settings_load(build, (Strings){0});
     Compile compile = {host_step(&settings, TOOL_HOST_COMPILER, command, program + 1),
                        .compiler = compilers.count > 0 ? compilers.items[0] : ""};
+    use_pytorch_dialect(&settings,
+                        search_paths_of_linker(compile.step.arguments).header_directories,
+                        compile.step.arguments);
     prepare(&compile);
 
     RuntimeDirectory used = compile.headers;

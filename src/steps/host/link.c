@@ -4,6 +4,7 @@
 #include "base/cuda_libraries.h"
 #include "build/events.h"
 #include "host_step.h"
+#include "machine/configured.h"
 #include "machine/libraries.h"
 #include "machine/link_objects.h"
 #include "objfile/device_code.h"
@@ -87,21 +88,6 @@ static Strings with_libraries(Strings arguments, Strings libraries) {
     return words;
 }
 
-static bool has_rpath(Strings arguments, const char *directory) {
-    const char *previous = "";
-    EACH_STRING (word, arguments) {
-        const char *list = text_matches_any(previous, "-rpath --rpath -R") ? word
-                           : text_matches_any(word, "-rpath=* --rpath=*")
-                               ? text_after_first(word, "=")
-                               : NULL;
-        EACH_STRING (entry, text_split(list, ":"))
-            if (os_same_file(entry, directory))
-                return true;
-        previous = word;
-    }
-    return false;
-}
-
 /* The shared CUDA libraries that the link takes, as far as its own arguments show them. */
 static Strings shared_cuda_libraries(Strings arguments) {
     SearchPaths paths = search_paths_of_linker(arguments);
@@ -118,21 +104,36 @@ static Strings shared_cuda_libraries(Strings arguments) {
     return files;
 }
 
-/* The loader knows nothing of a directory that we have supplied. It must never learn of stubs. */
+/* The loader knows nothing of a directory that we have supplied. It must never learn of stubs.
+ *
+ * When CMake installs a file, it removes its own rpath by its text, and needs that to be last. So
+ * there ours comes first, and ends in a slash. */
 static Strings with_rpaths(const Settings *settings, Strings arguments, Strings supplied) {
     if (!setting_is(settings, SETTING_BUILD_REPAIR, KEYWORD_ON) ||
         strings_contain(arguments, "-static"))
         return arguments;
+    Strings needed = {0};
     EACH_STRING (library, supplied.count > 0 ? shared_cuda_libraries(arguments) : (Strings){0})
         EACH_STRING (directory, supplied) {
             const char *real = os_real_path(library);
             if (real && os_same_file(library, os_path_join(directory, os_path_name(library))) &&
                 !strstr(real, "/stubs/") && !strchr(directory, ':') &&
-                !os_loader_knows(os_path_join(os_path_parent(real), os_path_name(library))) &&
-                !has_rpath(arguments, directory))
-                strings_extend(&arguments, STRINGS("-rpath", directory));
+                !os_loader_knows(os_path_join(os_path_parent(real), os_path_name(library))))
+                strings_add_new(&needed, directory);
         }
-    return arguments;
+    bool is_cmakes =
+        needed.count > 0 && find_configured_tree(BUILT_BY_CMAKE, os_working_directory());
+    size_t place = 0;
+    while (place < arguments.count &&
+           !(is_cmakes && text_starts_with(arguments.items[place], "-rpath")))
+        place++;
+    Strings words = {0};
+    strings_extend(&words, (Strings){arguments.items, place, 0});
+    EACH_STRING (directory, needed)
+        strings_extend(&words,
+                       STRINGS("-rpath", is_cmakes ? os_path_join(directory, "") : directory));
+    strings_extend(&words, strings_after(arguments, place));
+    return words;
 }
 
 static Strings spell(HostStep *step, const Retries *retries) {
@@ -223,6 +224,8 @@ int run_host_link(Build build, Strings command) {
                                  STRINGS(build.root ? os_path_join(build.root, "lib64") : NULL));
 
     Outcome outcome = end_host_step(&step, run_host_step(&step));
+    if (output && outcome_ok(outcome) && strings_contain(step.arguments, "-shared"))
+        event_library(&settings, output);
     if (output && outcome.end == END_EXITED && !os_interrupted() &&
         check_output(&settings, step.last_arguments, output, step.before, outcome.code != 0) != 0)
         return EXIT_REFUSED;

@@ -25,9 +25,9 @@ static bool defines_kernel(const char *text) {
     EACH (const SourceLine, line, lines) {
         if (*line->code == '#' && strstr(line->code, "__global__"))
             return false; /* the source has its own meaning for the word */
-        has_runtime |=
-            text_matches(line->code, "*include*<cuda_runtime*") ||
-            text_starts_with(quoted_include(line) ? quoted_include(line) : "", "cuda_runtime");
+        has_runtime |= text_matches(line->code, "*include*<cuda_runtime*") ||
+                       text_starts_with(included_name(line, "\"") ? included_name(line, "\"") : "",
+                                        "cuda_runtime");
         const char *mark = strstr(line->code, "__global__");
         for (const char *at = line->code; *at; at++) {
             if (at == mark && parentheses == 0 && has_runtime && line->is_in_default &&
