@@ -196,7 +196,7 @@ static bool names_toolkit_header(const Attempt *attempt) {
 }
 
 static bool is_readable(const Evidence *evidence, const char *path) {
-    Buffer unused;
+    Buffer unused = {0};
     return evidence->attempt->read_source(path, 0, &unused) != READ_FAILED;
 }
 
