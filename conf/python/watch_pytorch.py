@@ -1,4 +1,4 @@
-"""Runs in a Python process under `nvcc-safe exec`, just before it first imports PyTorch.
+"""Runs in a Python process under `nvcc-safe exec`, just before it imports PyTorch or setuptools.
 
 It reports what the process does, and carries out the answers of src/exec/python_questions.c.
 """
@@ -6,6 +6,7 @@ It reports what the process does, and carries out the answers of src/exec/python
 from __future__ import annotations
 
 import contextlib
+import fnmatch
 import importlib.machinery
 import json
 import os
@@ -13,21 +14,23 @@ import subprocess
 import sys
 import types
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 DIRECTORY: str  # exec's own, which the preloaded library has defined
 PYTORCH_PACKAGES = ("torch", "torchgen", "functorch")
+# Where pip, uv and `python -m build` put the packages of an isolated build.
+ISOLATED_PATHS = ("*/pip-build-env-*", "*/builds-v[0-9]*/.tmp*", "*/build-env-*")
+
+isolation: dict[str, str] = {}  # variables that tell later questions which environment it is for
 
 
-def ask(question: str) -> dict[str, Any]:
-    torch: list[str] = getattr(sys.modules.get("torch"), "__path__", [])
-    search_path = [os.path.dirname(path) for path in torch] + [
-        str(path) for path in sys.path if path
-    ]
-    program = os.path.join(DIRECTORY, "nvcc-safe")  # noqa: F821
+def run_nvcc_safe(words: list[str], **options: Any) -> dict[str, Any]:
+    program = [os.path.join(DIRECTORY, "nvcc-safe"), "--safe-exec-python"]  # noqa: F821
     try:
-        words = [program, "--safe-exec-python", question, sys.executable, *search_path]
-        done = subprocess.run(words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+        done = subprocess.run(
+            program + words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, **options
+        )
         answer: dict[str, Any] = json.loads(done.stdout)
     except (OSError, ValueError):  # the build has ended, or was interrupted
         return {}
@@ -36,9 +39,37 @@ def ask(question: str) -> dict[str, Any]:
     return answer
 
 
+def ask(question: str) -> dict[str, Any]:
+    torch: list[str] = getattr(sys.modules.get("torch"), "__path__", [])
+    paths = [os.path.dirname(path) for path in torch] + [str(path) for path in sys.path if path]
+    return run_nvcc_safe([question, sys.executable, *paths], env={**os.environ, **isolation})
+
+
+def find_installed_packages() -> list[str]:
+    """The search path that --fix adds to an isolated build. Its parent is pip or uv, and only that
+    process shows which environment it installs into."""
+    if not any(fnmatch.filter(map(str, sys.path), pattern) for pattern in ISOLATED_PATHS):
+        return []
+    parent = Path(f"/proc/{os.getppid()}")
+    with contextlib.suppress(OSError):
+        words, entries = (
+            os.fsdecode((parent / name).read_bytes()).split("\0")[:-1]
+            for name in ("cmdline", "environ")
+        )
+        environment = dict(entry.partition("=")[::2] for entry in entries)
+        isolation.update(run_nvcc_safe(["installer", *words], env=environment, cwd=parent / "cwd"))
+    paths: list[str] = ask("import").get("search_path", [])
+    release = f"python{sys.version_info[0]}.{sys.version_info[1]}"
+    return paths if any(release in path for path in paths) else []
+
+
 def is_in_setup_script() -> bool:
+    pattern = "setup*.py" if "setuptools" in sys.modules else "setup.py"
     frame: types.FrameType | None = sys._getframe()
-    while frame and os.path.basename(str(frame.f_globals.get("__file__"))) != "setup.py":
+    while frame and not (
+        frame.f_globals.get("__name__") == "__main__"
+        and fnmatch.fnmatch(os.path.basename(str(frame.f_globals.get("__file__"))), pattern)
+    ):
         frame = frame.f_back
     return frame is not None
 
@@ -87,18 +118,24 @@ class CudaLoader(importlib.machinery.SourceFileLoader):
 
 
 class Watcher:
-    """Sees each import before the usual finders do."""
+    """Sees each import, and each search for a module, before the usual finders do."""
 
-    def __init__(self, installed: list[str]) -> None:
-        self.installed = installed
-        self.is_setup = is_in_setup_script()
+    installed: list[str] | None = None
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: object = None
     ) -> importlib.machinery.ModuleSpec | None:
+        if name.partition(".")[0] not in PYTORCH_PACKAGES:
+            return None
+        if self.installed is None:
+            # An isolated build keeps its own requirements, and finds the others after those.
+            self.installed = find_installed_packages()
+            sys.path += [each for each in self.installed if each not in sys.path]
         if name == "torch.utils.cpp_extension":
-            os.environ.update(ask("setup" if self.is_setup else "build").get("variables", {}))
-        if name == "torch.cuda" and self.is_setup:
+            os.environ.update(
+                ask("setup" if is_in_setup_script() else "build").get("variables", {})
+            )
+        if name == "torch.cuda" and is_in_setup_script():
             spec = importlib.machinery.PathFinder.find_spec(name, path)
             if spec and spec.origin:
                 spec.loader = CudaLoader(name, spec.origin)
@@ -108,13 +145,4 @@ class Watcher:
         return None
 
 
-def start() -> None:
-    # An isolated build keeps its own requirements, and finds the installed packages after those.
-    installed = ask("import").get("search_path", [])
-    if not any(f"python{sys.version_info[0]}.{sys.version_info[1]}" in path for path in installed):
-        installed = []
-    sys.path += [path for path in installed if path not in sys.path]
-    sys.meta_path.insert(0, Watcher(installed))
-
-
-start()
+sys.meta_path.insert(0, Watcher())

@@ -26,7 +26,7 @@ void event_retry(const Settings *settings, const char *name, Strings values);
 /* The first error of a step that has failed for no known cause. */
 void event_error(const Settings *settings, const char *line);
 void event_linked(const Settings *settings, Strings paths);
-void event_library(const Settings *settings, const char *path);
+void event_library(const Settings *settings, const char *path, bool has_device_code);
 /* A build system's test that fails, or an output that fails its check, is not `has_failed`. */
 void event_end(const Settings *settings, const char *tool, int status, bool has_failed);
 
@@ -58,6 +58,7 @@ typedef struct {
     const char *first_nvcc;          /* NULL if no call had a CUDA source */
     Strings linked_files;            /* only under --fix */
     Strings shared_libraries;        /* the names of those that were made */
+    bool has_linked_kernels;         /* into one of those */
     LIST_OF(LoggedMessage) messages; /* each once, in the order of their first appearance */
 } ExecLog;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "build/setup.h"
+#include "exec/python_questions.h"
 #include "exec/summary.h"
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
     const char *root; /* of the toolkit that was put on PATH, or NULL */
     bool is_interactive;
     Summary summary;
-    const Python *python; /* the one that has built with PyTorch, or NULL */
+    PyTorchUse pytorch;
 } BuildRun;
 
 const Setup *choose_build_toolkit(const BuildRequest *request);

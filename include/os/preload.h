@@ -34,7 +34,7 @@
 #define EXEC_CMAKE_FLAG "--safe-exec-cmake"
 #define EXEC_TOOL_FLAG "--safe-exec-tool"     /* a toolkit's other programs, such as ptxas */
 #define EXEC_CCACHE_FLAG "--safe-exec-ccache" /* ccache, in front of what may call nvcc */
-/* That watcher runs `nvcc-safe FLAG QUESTION INTERPRETER SEARCH_PATH...`. */
+/* That watcher runs `nvcc-safe FLAG QUESTION WORDS...`. */
 #define EXEC_PYTHON_FLAG "--safe-exec-python"
 
 /* ccache takes settings of the form KEY=VALUE before the compiler. */

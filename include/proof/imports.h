@@ -6,11 +6,6 @@
 #include "facts/facts.h"
 #include "objfile/shared_object.h"
 
-/* An error for each fault of these libraries, among which any file that is no shared library is
- * passed over. Each is taken to be needed, as what a build has just installed is.
- * A fault that several libraries of a package share is reported once. `python` may be NULL. */
-Messages import_faults(const Python *python, Strings libraries);
-
 typedef struct {
     const char *path;
     bool is_needed; /* if not, it may be an optional plugin, unless its package imports it */
@@ -28,6 +23,7 @@ typedef struct {
 
 typedef LIST_OF(ImportFault) ImportFaults;
 
+/* A file that is no shared library is passed over. `python` may be NULL. */
 ImportFaults find_import_faults(const Python *python, ImportedFiles files);
 
 /* The messages of those that are no repeats. */

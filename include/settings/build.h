@@ -19,8 +19,7 @@ typedef struct {
     const char *arguments;
     Strings cmake_options; /* NAME=VALUE, which --fix gives to each configure step */
     bool is_fixing;
-    const char *python; /* the interpreter that the command would install packages for, or NULL */
-    const char *nvcc;   /* the one that the build called for this step, or NULL */
+    const char *nvcc; /* the one that the build called for this step, or NULL */
 } Build;
 
 /* Call once, first. Under exec, it restores the saved variables that are missing, and takes this

@@ -12,6 +12,9 @@ const char *pytorch_phrase(const PyTorch *pytorch);
 /* PyTorch refuses to build with another major version than its own. No toolkit is rejected too. */
 bool pytorch_rejects(const Python *python, const Toolkit *toolkit);
 
+/* Whether an extension that is built for one cannot be imported with the other. */
+bool pytorch_builds_differ(const PyTorch *a, const PyTorch *b);
+
 /* Whether PyTorch calls this C++ compiler too new for the toolkit. */
 bool pytorch_refuses(const PyTorch *pytorch, const Toolkit *toolkit, const Compiler *compiler);
 

@@ -33,7 +33,7 @@ typedef enum {
                     */
     EVENT_ERROR,   /* the step's directory, and the line */
     EVENT_LINKED,  /* the objects and archives that a link takes */
-    EVENT_LIBRARY, /* the name of a shared library that a link has made */
+    EVENT_LIBRARY, /* the name of a shared library that was made, and 1 for device code */
     EVENT_END,     /* the tool, the status, and FAILED or "-" */
     EVENT_COUNT,
 } EventKind;
@@ -44,7 +44,7 @@ static const struct {
 } event_kinds[EVENT_COUNT] = {
     [EVENT_START] = {"start", 2},   [EVENT_WAIT] = {"wait", 1},       [EVENT_RUN] = {"run", 4},
     [EVENT_RETRY] = {"retry", 1},   [EVENT_MESSAGE] = {"message", 6}, [EVENT_ERROR] = {"error", 2},
-    [EVENT_LINKED] = {"linked", 1}, [EVENT_LIBRARY] = {"library", 1}, [EVENT_END] = {"end", 3},
+    [EVENT_LINKED] = {"linked", 1}, [EVENT_LIBRARY] = {"library", 2}, [EVENT_END] = {"end", 3},
 };
 
 static const char *users_log(const Settings *settings) {
@@ -118,8 +118,9 @@ void event_linked(const Settings *settings, Strings paths) {
         (void)log_event(settings, EVENT_LINKED, paths, (Strings){0});
 }
 
-void event_library(const Settings *settings, const char *path) {
-    (void)log_event(settings, EVENT_LIBRARY, STRINGS(text_printable(os_path_name(path))),
+void event_library(const Settings *settings, const char *path, bool has_device_code) {
+    (void)log_event(settings, EVENT_LIBRARY,
+                    STRINGS(text_printable(os_path_name(path)), number(has_device_code)),
                     (Strings){0});
 }
 
@@ -208,8 +209,10 @@ static void add_event(ExecLog *log, EventKind kind, Strings fields) {
     }
     if (kind == EVENT_LINKED)
         strings_extend(&log->linked_files, fields);
-    if (kind == EVENT_LIBRARY)
+    if (kind == EVENT_LIBRARY) {
         strings_add_new(&log->shared_libraries, fields.items[0]);
+        log->has_linked_kernels |= text_number(fields.items[1]) != 0;
+    }
     if (kind == EVENT_WAIT)
         log->usage.waited_ms += text_number(fields.items[0]);
     if (kind == EVENT_RUN) {

@@ -3,7 +3,6 @@
 #include "commands/commands.h"
 
 #include "exec/python_questions.h"
-#include "machine/python.h"
 #include "os/preload.h"
 #include "report/output.h"
 #include "steps/host/cmake.h"
@@ -74,7 +73,6 @@ int command_exec_python(Invocation invocation) {
     Strings words = invocation.operands;
     if (words.count < 2)
         return EXIT_BAD_INPUT;
-    json_print(answer_python(invocation.build, words.items[0],
-                             python_with_path(words.items[1], strings_after(words, 2))));
+    json_print(answer_python(invocation.build, words.items[0], strings_after(words, 1)));
     return finish_output(0);
 }

@@ -4,7 +4,6 @@
 #include "exec/pytorch.h"
 #include "machine/object_origins.h"
 #include "machine/package_managers.h"
-#include "machine/python.h"
 #include "machine/runtime_directories.h"
 #include "machine/standard_layout.h"
 #include "machine/toolkits.h"
@@ -250,7 +249,6 @@ ExecEnvironment exec_environment(const Setup *setup, const BuildRequest *request
         .arguments = environment.arguments,
         .cmake_options = request->cmake_options,
         .is_fixing = request->is_fixing,
-        .python = interpreter_to_install_for(request->command),
     };
     if (environment.directory)
         widen_redirection(state, setup);

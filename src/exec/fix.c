@@ -304,8 +304,8 @@ static bool should_run_again(Fixer *fixer, const BuildRun *run) {
     Remedies fresh = untried(fixer, summary_remedies(&run->summary));
     if (run->summary.has_failed && wants(&fresh, REMEDY_TOOLCHAIN, REMEDY_REBUILD)) {
         summary_print_causes(&run->summary);
-        fixer->request->python = run->python ? run->python : fixer->request->python;
-        return apply(fixer, run->python ? choose_build_toolkit(fixer->request) : run->setup,
+        fixer->request->python = run->pytorch.python ? run->pytorch.python : fixer->request->python;
+        return apply(fixer, run->pytorch.python ? choose_build_toolkit(fixer->request) : run->setup,
                      log->first_nvcc, &fresh);
     }
     bool has_late_files = false;

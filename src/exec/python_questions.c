@@ -14,8 +14,9 @@
 
 #define USE_FILE "pytorch-use"
 #define MISSED_GPU_FILE "missed-gpu"
-/* Where pip, uv and `python -m build` put the packages of an isolated build. */
-#define ISOLATED_PATHS "*/pip-build-env-* */builds-v#*/.tmp* */build-env-*"
+/* The watcher passes these on, if the build is isolated. */
+#define TARGET_VARIABLE "UNDER_NVCC_SAFE_TARGET_PYTHON"
+#define INSTALLS_VARIABLE "UNDER_NVCC_SAFE_INSTALLS"
 #define ISOLATION_FIX                                                                              \
     "give pip or uv --no-build-isolation, once the build's other requirements are installed"
 
@@ -23,34 +24,43 @@ enum {
     FILE_BYTE_LIMIT = 1 << 20
 };
 
-/* The environment that an isolated build is for, if that has a PyTorch; otherwise NULL. */
-static const Python *outside_isolation(Build build, const Python *python) {
-    bool is_isolated = false;
-    EACH_STRING (path, python->search_path)
-        is_isolated |= text_matches_any(path, ISOLATED_PATHS);
-    const Python *outside =
-        is_isolated
-            ? find_python_outside_isolation(text_matches_any(python->interpreter, ISOLATED_PATHS)
-                                                ? build.python
-                                                : python->interpreter)
-            : NULL;
-    return outside && outside->pytorch ? outside : NULL;
+/* A wheel that is only built may be meant for another environment. */
+static json_t *answer_installer(Strings command) {
+    const char *target = interpreter_to_install_for(command);
+    bool installs = strings_contain(command, "install") ||
+                    !(strings_contain(command, "wheel") || strings_contain(command, "build"));
+    return json_pack("{s:o, s:s}", TARGET_VARIABLE,
+                     json_of_text(target ? os_path_join(os_working_directory(), target) : ""),
+                     INSTALLS_VARIABLE, installs ? "1" : "");
 }
 
-/* The installer will then put that same PyTorch beside the package. */
-static bool project_pins_pytorch(void) {
-    return text_matches_any(text_replace(file_head("pyproject.toml", FILE_BYTE_LIMIT), " ", ""),
-                            "*\"torch==* *'torch==*");
+/* Whether the project's build requires a release, or a newer one, that rules this one out. */
+static bool is_ruled_out(const PyTorch *pytorch) {
+    const char *section =
+        text_after_first(file_head("pyproject.toml", FILE_BYTE_LIMIT), "[build-system]");
+    const char *list = section ? text_after_first(section, "requires") : NULL;
+    Version installed = version_read(pytorch->version);
+    EACH_STRING (word,
+                 text_split(list ? text_replace(text_until(list, "]"), " ", "") : NULL, "\"'")) {
+        const char *limit =
+            text_matches_any(word, "torch==* torch>=* torch~=*") ? word + strlen("torch==") : NULL;
+        int order = limit ? version_compare(installed, version_read(limit)) : 0;
+        if (order < 0 || (order > 0 && text_starts_with(word, "torch==")))
+            return true;
+    }
+    return false;
 }
 
-static bool builds_differ(const PyTorch *a, const PyTorch *b) {
-    return version_compare(version_read(a->version), version_read(b->version)) != 0 ||
-           a->cuda.major != b->cuda.major;
+/* The environment that an isolated build is for, if that has a PyTorch which the project can use.
+ */
+static const Python *outside_isolation(void) {
+    const Python *outside = find_python_outside_isolation(os_nonempty_variable(TARGET_VARIABLE));
+    return outside && outside->pytorch && !is_ruled_out(outside->pytorch) ? outside : NULL;
 }
 
 static json_t *answer_import(const Settings *settings, const Python *python) {
-    const Python *outside = outside_isolation(settings->build, python);
-    if (!outside || (python->pytorch && project_pins_pytorch()))
+    const Python *outside = outside_isolation();
+    if (!outside)
         return json_object();
     if (settings->build.is_fixing) {
         Message given =
@@ -72,15 +82,12 @@ static json_t *answer_import(const Settings *settings, const Python *python) {
     return json_object();
 }
 
-/* A wheel that is only built may be meant for another environment. */
 static bool refuse_other_pytorch(const Settings *settings, const Python *python) {
-    const Python *outside = outside_isolation(settings->build, python);
-    if (!outside || !python->pytorch || !builds_differ(python->pytorch, outside->pytorch) ||
-        project_pins_pytorch() || setting_is(settings, SETTING_BUILD_REPAIR, KEYWORD_OFF))
+    const Python *outside = outside_isolation();
+    if (!outside || !python->pytorch || !pytorch_builds_differ(python->pytorch, outside->pytorch) ||
+        setting_is(settings, SETTING_BUILD_REPAIR, KEYWORD_OFF))
         return false;
-    const char *line = settings->build.arguments ? settings->build.arguments : "";
-    bool installs = strstr(line, " install") ||
-                    !text_matches_any(text_replace(line, " ", "|"), "*|wheel* *|build *|build|*");
+    bool installs = os_nonempty_variable(INSTALLS_VARIABLE) != NULL;
     Message other = message_with_remedy(
         message_error(
             NVS_BUILD_ISOLATION,
@@ -123,6 +130,11 @@ static json_t *answer_build(const Settings *settings, const Python *python, bool
     record_add(&use, "interpreter", python->interpreter);
     record_add_all(&use, "path", python->search_path);
     record_add_number(&use, "is_setup_script", is_setup_script);
+    if (python->pytorch && os_nonempty_variable(INSTALLS_VARIABLE)) {
+        record_add(&use, "target", os_nonempty_variable(TARGET_VARIABLE));
+        record_add(&use, "version", python->pytorch->version);
+        record_add(&use, "cuda", version_text(python->pytorch->cuda));
+    }
     Buffer bytes = record_encode(use);
     (void)os_replace_file(os_path_join(settings->build.directory, USE_FILE), bytes.data,
                           bytes.size);
@@ -157,7 +169,10 @@ static json_t *answer_gpus(const Settings *settings, const Python *python) {
     return json_pack("{s:o}", "gpus", gpus);
 }
 
-json_t *answer_python(Build build, const char *question, const Python *python) {
+json_t *answer_python(Build build, const char *question, Strings words) {
+    if (text_equal(question, "installer"))
+        return answer_installer(words);
+    const Python *python = python_with_path(words.items[0], strings_after(words, 1));
     Settings settings = settings_load(build, (Strings){0});
     if (!build.directory || messages_have_error(settings.messages))
         return json_object();
@@ -177,5 +192,7 @@ PyTorchUse pytorch_use_in(const char *exec_directory) {
     return (PyTorchUse){
         is_used ? python_with_path(record_get(use, "interpreter"), record_all(use, "path")) : NULL,
         record_number(use, "is_setup_script") != 0,
-        os_file_kind(os_path_join(exec_directory, MISSED_GPU_FILE)) != FILE_MISSING};
+        os_file_kind(os_path_join(exec_directory, MISSED_GPU_FILE)) != FILE_MISSING,
+        record_get(use, "target"),
+        {.version = record_get(use, "version"), .cuda = version_read(record_get(use, "cuda"))}};
 }

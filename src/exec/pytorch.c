@@ -74,7 +74,7 @@ static Message why_pytorch_fails(const Setup *setup, const Python *python, const
                            "name them, as in NVCC_SAFE_GPU_TARGETS=8.6");
 }
 
-/* For a build in which PyTorch has not called nvcc at all. */
+/* For a build that has compiled and linked no device code. */
 static Message why_no_kernels(const Setup *setup, PyTorchUse use, bool has_failed) {
     bool lacks_toolkit = use.is_setup_script && !setup->toolchain.toolkit && !has_failed &&
                          cuda_pytorch(use.python) &&
@@ -88,12 +88,8 @@ static Message why_no_kernels(const Setup *setup, PyTorchUse use, bool has_faile
                         lacks_toolkit ? "found no CUDA toolkit"
                                       : "asked PyTorch for a GPU, and this machine has none",
                         has_failed ? "stopped" : "left out any kernels that the package has"),
-            text_format("exec --fix %s%s",
-                        lacks_toolkit ? "supplies a toolkit"
-                                      : "answers for the GPUs in gpu.targets",
-                        has_failed ? ""
-                                   : "; for a package from an index, also give pip "
-                                     "--force-reinstall --no-deps --no-cache-dir")),
+            lacks_toolkit ? "exec --fix supplies a toolkit"
+                          : "exec --fix answers for the GPUs in gpu.targets"),
         REMEDY_PYTORCH, NULL);
 }
 
@@ -101,9 +97,10 @@ void add_pytorch_messages(ExecLog *log, const Setup *setup, PyTorchUse use, bool
     const Python *python = setup->machine->facts.python;
     bool may_matter = log->calls > 0 || (has_failed && !setup->toolchain.toolkit);
     Messages messages = may_matter ? python_warnings(python) : (Messages){0};
-    Message causes[] = {may_matter ? why_pytorch_fails(setup, python, log, has_failed)
-                                   : (Message){0},
-                        log->calls == 0 ? why_no_kernels(setup, use, has_failed) : (Message){0}};
+    Message causes[] = {
+        may_matter ? why_pytorch_fails(setup, python, log, has_failed) : (Message){0},
+        log->first_nvcc || log->has_linked_kernels ? (Message){0}
+                                                   : why_no_kernels(setup, use, has_failed)};
     for (size_t i = 0; i < COUNT_OF(causes); i++)
         if (causes[i].text)
             PUSH(messages, causes[i]);

@@ -122,7 +122,7 @@ static void add_own_messages(const BuildRequest *request, BuildRun *run,
     ExecLog *log = &run->summary.log;
     bool has_failed = !outcome_ok(run->outcome);
     PyTorchUse use = pytorch_use_in(environment->directory);
-    run->python = use.python;
+    run->pytorch = use;
     /* Such a process may have been given another toolkit than the command started with. */
     BuildRequest informed = *request;
     informed.python = use.python;
@@ -144,6 +144,23 @@ static void add_own_messages(const BuildRequest *request, BuildRun *run,
     EACH (const Message, message, setup->messages)
         if (message->code == NVS_NO_TOOLKIT && has_failed && log->failed_steps == 0)
             exec_log_add(log, *message, true);
+}
+
+static const char *cure_of(const BuildRun *run, Strings command, const char *arguments) {
+    Remedies remedies = summary_remedies(&run->summary);
+    /* pip would find the package installed, or its wheel in the cache. */
+    bool must_reinstall =
+        !run->summary.has_failed && remedies.values[REMEDY_PYTORCH].count > 0 && arguments &&
+        text_matches_any(text_replace(arguments, " ", "|"), "*pip|install|* *pip#|install|*") &&
+        strings_contain(command, "install");
+    Settings *settings = NEW(Settings);
+    *settings = run->setup->settings;
+    settings->build.arguments =
+        must_reinstall ? text_format("%s --force-reinstall --no-deps --no-cache-dir", arguments)
+                       : arguments;
+    Machine machine = *run->setup->machine;
+    machine.settings = settings;
+    return advise_cure(&machine, &remedies);
 }
 
 BuildRun run_build(const BuildRequest *request, const Setup *setup) {
@@ -183,13 +200,7 @@ BuildRun run_build(const BuildRequest *request, const Setup *setup) {
     if (outcome_ok(run.outcome) && !is_interactive && log_has_refused_output(&summary->log))
         run.outcome.code = EXIT_REFUSED;
     summary->has_failed = !outcome_ok(run.outcome);
-    Remedies remedies = summary_remedies(summary);
-    Settings *settings = NEW(Settings);
-    *settings = setup->settings;
-    settings->build.arguments = environment.arguments;
-    Machine machine = *setup->machine;
-    machine.settings = settings;
     if (!os_interrupted() && !request->is_fixing)
-        summary->cure = advise_cure(&machine, &remedies);
+        summary->cure = cure_of(&run, request->command, environment.arguments);
     return run;
 }

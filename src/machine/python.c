@@ -50,10 +50,10 @@ static Renames gcc_limits_in(const char *source) {
 
 const char *dialect_of_pytorch_in(Strings include_directories) {
     EACH_STRING (directory, include_directories) {
-        const char *package = os_path_parent(directory);
-        if (!text_equal(os_path_name(directory), "include") ||
-            !text_equal(os_path_name(package), "torch"))
+        const char *real = strstr(directory, "torch") ? os_real_path(directory) : NULL;
+        if (!real || !text_ends_with(real, "/torch/include"))
             continue;
+        const char *package = os_path_parent(real);
         const char *year = text_after_first(
             file_head(os_path_join(package, EXTENSION_BUILDER), SOURCE_BYTE_LIMIT), "'-std=c++");
         if (text_number(year) > 0)

@@ -286,11 +286,3 @@ Messages import_fault_messages(ImportFaults faults) {
             PUSH(messages, fault->message);
     return messages;
 }
-
-Messages import_faults(const Python *python, Strings libraries) {
-    ImportedFiles files = {0};
-    EACH_STRING (path, libraries)
-        if (text_matches_any(os_path_name(path), "*.so *.so.#*"))
-            PUSH(files, (ImportedFile){.path = path, .is_needed = true});
-    return import_fault_messages(find_import_faults(python, files));
-}

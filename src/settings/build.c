@@ -35,7 +35,7 @@ Build build_join(void) {
                    record_get(state, "arguments"),
                    record_all(state, "cmake_option"),
                    record_number(state, "is_fixing") != 0,
-                   record_get(state, "python"),
+
                    NULL};
     EACH (const Field, field, state) {
         const char *name = text_after(field->name, VARIABLE_PREFIX);
@@ -54,7 +54,6 @@ bool build_save(Build build, Record variables) {
     record_add_number(&record, "is_interactive", build.is_interactive);
     record_add(&record, "arguments", build.arguments);
     record_add_number(&record, "is_fixing", build.is_fixing);
-    record_add(&record, "python", build.python);
     record_add_all(&record, "cmake_option", build.cmake_options);
     EACH (const Field, variable, variables)
         record_add(&record, text_format(VARIABLE_PREFIX "%s", variable->name), variable->value);

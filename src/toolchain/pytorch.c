@@ -21,6 +21,11 @@ bool pytorch_rejects(const Python *python, const Toolkit *toolkit) {
                          toolkit->version.major != python->pytorch->cuda.major));
 }
 
+bool pytorch_builds_differ(const PyTorch *a, const PyTorch *b) {
+    return version_compare(version_read(a->version), version_read(b->version)) != 0 ||
+           a->cuda.major != b->cuda.major;
+}
+
 bool pytorch_refuses(const PyTorch *pytorch, const Toolkit *toolkit, const Compiler *compiler) {
     EACH (const Rename, limit, pytorch->gcc_limits)
         if (compiler->family == FAMILY_GCC &&

@@ -67,7 +67,7 @@ def test_any_way_of_starting_python_gets_pytorchs_toolkit(m, site, line):
     assert json.loads(done.stdout)["TORCH_CUDA_ARCH_LIST"] == "8.6+PTX"
 
 
-@pytest.mark.parametrize("options", [[], ["-X", "dev"]])
+@pytest.mark.parametrize("options", [[], ["-X", "dev"], ["-uXdev"]])
 def test_a_python_without_pytorch_runs_none_of_our_code(m, site, options):
     words = ["py", *options, "-c", "import sys; print(len(sys.meta_path), sorted(sys.modules))"]
     assert m.under_exec(*words).stdout == m.succeeds(*words).stdout
@@ -79,7 +79,7 @@ def test_every_file_of_an_extension_gets_pytorchs_dialect_at_once(m, site):
     for name in ("a.cpp", "b.cu"):
         m.write(name, "#include <needs20.h>\n")
     m.write("other.cpp", 'static_assert(__cplusplus == 201703L, "");\n')
-    flags = f"-std=c++17 -I{site}/torch/include -c"
+    flags = f"-std=c++17 -I{site}/torch/include/ -c"
     line = f"g++ {flags} a.cpp && nvcc {flags} b.cu && g++ -std=c++17 -c other.cpp"
     assert reported(m.under_exec("sh", "-c", line), "warnings") == [("NVS178", 2)]
     assert "\tretry\t" not in (m.project / "calls.log").read_text()
@@ -99,13 +99,14 @@ def test_pytorch_gets_a_compiler_that_it_accepts(m, site):
 @pytest.mark.slow
 def test_only_a_setup_script_hears_of_the_declared_gpu_and_only_under_fix(m, site):
     install_pytorch(m, site)
-    m.write("program.py", "import torch\nprint(torch.cuda.is_available())\n")
+    m.write("app/setup.py", "import torch\nprint(torch.cuda.is_available())\n")
+    m.write("program.py", "import app.setup\n")
     m.write(
         "setup.py",
         "import torch\nhas_gpu = torch.cuda.is_available()\n"
         "print(has_gpu and torch.cuda.get_device_capability(), torch.cuda.asks_itself())\n",
     )
-    done = m.under_exec("sh", "-c", "py setup.py && py program.py")
+    done = m.under_exec("sh", "-c", "nvcc --version >&2; py setup.py && py program.py")
     assert (done.stdout, reported(done, "outputs")) == ("False False\nFalse\n", [("NVS185", 1)])
     assert m.succeeds("sh", "-c", cure(done)).stdout == "(8, 6) False\nFalse\n"
 
@@ -113,9 +114,8 @@ def test_only_a_setup_script_hears_of_the_declared_gpu_and_only_under_fix(m, sit
     assert not codes(m.under_exec("py", "setup.py"))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("requires", [[], ["torch"]], ids=["hidden", "fetched"])
-def test_build_isolation_is_named_and_fix_gives_the_installed_pytorch(m, site, requires):
+def isolated_project(m, site, requires, script="import torch.utils.cpp_extension"):
+    """PyTorch 2.8 is installed, and 2.9 can be fetched. Returns the command that installs it."""
     install_pytorch(m, site)
     with zipfile.ZipFile(m.root / "torch-2.9.0-py3-none-any.whl", "w") as wheel:
         for name, text in {
@@ -131,13 +131,35 @@ def test_build_isolation_is_named_and_fix_gives_the_installed_pytorch(m, site, r
         f"[build-system]\nrequires = {['setuptools', *requires]}\n"
         'build-backend = "setuptools.build_meta"\n',
     )
-    m.write(
-        "setup.py",
-        "import setuptools, torch.utils.cpp_extension\n"
-        "setuptools.setup(name='ops', version=torch.__version__, py_modules=[])\n",
-    )
+    setup = "setuptools.setup(name='ops', version=torch.__version__, py_modules=[])"
+    m.write("setup.py", f"import setuptools\n{script}\n{setup}\n")
     places = ["--no-index", "-f", m.root, "-f", lab.part("wheelhouse")]
-    done = m.under_exec("py", "-m", "pip", "install", *places, ".", status=1)
+    return ["py", "-m", "pip", "install", *places, "."]
+
+
+@pytest.mark.slow
+def test_a_build_that_requires_a_newer_pytorch_gets_it_and_fails_if_the_older_stays(m, site):
+    done = m.run("exec", "--fix", "--", *isolated_project(m, site, ["torch >= 2.9"]))
+    assert done.returncode == 1 and "PyTorch 2.9.0" in message(done, "error", "NVS188")
+
+
+@pytest.mark.slow
+def test_the_cure_reinstalls_a_package_that_uv_has_built_without_pytorch(m, site):
+    probe = (
+        "import importlib.util as u\nclass torch: __version__ = '0'\n"
+        "if u.find_spec('torch'): import torch"
+    )
+    words = isolated_project(m, site, [], probe)[2:]
+    done = m.under_exec(lab.part("uv/bin/uv"), *words, "--python", m.root / "env")
+    assert reported(done, "warnings")[0][0] == "NVS179" and "--force-reinstall" in cure(done)
+    m.succeeds("sh", "-c", cure(done))
+    assert [path.name for path in site.glob("ops-*")] == ["ops-2.8.0.dist-info"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("requires", [[], ["torch"]], ids=["hidden", "fetched"])
+def test_build_isolation_is_named_and_fix_gives_the_installed_pytorch(m, site, requires):
+    done = m.under_exec(*isolated_project(m, site, requires), status=1)
     assert [code for code, _ in reported(done, "causes")] == ["NVS179"]
     assert "--no-build-isolation" in done.stderr and not list(site.glob("ops-*"))
     m.succeeds("sh", "-c", cure(done))
@@ -152,7 +174,8 @@ def test_a_package_that_is_installed_and_cannot_be_imported_fails_the_build(m, s
     extension = "Extension('ops', ['ops.c'], libraries=['gone'], library_dirs=['lib'])"
     m.write("setup.py", f"from setuptools import *\nsetup(name='ops', ext_modules=[{extension}])\n")
     pip = [m.root / "env/bin/python", "-m", "pip", "install", "--no-build-isolation", "."]
-    assert reported(m.under_exec(*pip, status=1), "outputs") == [("NVS174", 1)]
+    for words in ([*pip[:-1], "-e", "."], pip):  # the second run links nothing
+        assert reported(m.under_exec(*words, status=1), "outputs") == [("NVS174", 1)]
     assert "libgone.so" in m.execute("py", "-c", "import ops").stderr
 
 

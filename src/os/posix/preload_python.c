@@ -1,5 +1,6 @@
-/* Notices when a Python process of the build first imports PyTorch, however it was started, and
- * then runs conf/python/watch_pytorch.py in it. Any other Python runs none of our code. */
+/* Notices when a Python process of the build first imports PyTorch or setuptools, however it was
+ * started, and then runs conf/python/watch_pytorch.py in it. Any other Python runs none of our
+ * code. */
 #include "preload_python.h"
 
 #include "os/preload.h"
@@ -25,6 +26,10 @@ static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static bool is_in_package(const char *module, const char *package) {
+    return starts_with(module, package) && strchr(".", module[strlen(package)]);
+}
+
 static int on_audit_event(const char *event, void *arguments, void *library) {
     static bool has_run;
     if (has_run || strcmp(event, "import") != 0)
@@ -32,7 +37,7 @@ static int on_audit_event(const char *event, void *arguments, void *library) {
     const char *module = PyUnicode_AsUTF8(PyTuple_GetItem(arguments, 0));
     if (!module)
         PyErr_Clear();
-    has_run = module && (strcmp(module, "torch") == 0 || starts_with(module, "torch."));
+    has_run = module && (is_in_package(module, "torch") || is_in_package(module, "setuptools"));
     /* The library is gone if this process has outlived the build. */
     if (has_run && access(library, R_OK) == 0)
         (void)PyRun_SimpleStringFlags(RUN_WATCHER, NULL);
@@ -41,10 +46,11 @@ static int on_audit_event(const char *event, void *arguments, void *library) {
 
 /* Python frees the hook at its exit, and would crash if it had changed its allocator by then. */
 static bool may_change_allocator(char *const *arguments) {
-    for (; *arguments; arguments++)
-        if (strcmp(*arguments, "-Xdev") == 0 ||
-            (strcmp(*arguments, "-X") == 0 && arguments[1] && strcmp(arguments[1], "dev") == 0))
+    for (; *arguments; arguments++) {
+        const char *option = **arguments == '-' ? strchr(*arguments, 'X') : NULL;
+        if (option && starts_with(option[1] || !arguments[1] ? option + 1 : arguments[1], "dev"))
             return true;
+    }
     return variable(environ, "PYTHONMALLOC", NULL) || variable(environ, "PYTHONDEVMODE", NULL);
 }
 

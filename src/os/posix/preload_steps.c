@@ -153,8 +153,7 @@ static bool may_include_cuda(const char *directory, char *const *arguments,
     if (variable(environment, EXEC_COMPILER_VARIABLE, NULL) || has_argument(arguments, "-cc1"))
         return false;
     for (; *arguments; arguments++) {
-        if (**arguments == '@' || strstr(*arguments, "/cuda") ||
-            strstr(*arguments, "/torch/include") ||
+        if (**arguments == '@' || strstr(*arguments, "/cuda") || strstr(*arguments, "/torch/") ||
             (is_named(*arguments, SOURCE_NAMES) && mentions_cuda(*arguments)))
             return true;
         for (size_t i = 0; i < COUNT_OF(flags); i++) {

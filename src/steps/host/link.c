@@ -225,7 +225,7 @@ int run_host_link(Build build, Strings command) {
 
     Outcome outcome = end_host_step(&step, run_host_step(&step));
     if (output && outcome_ok(outcome) && strings_contain(step.arguments, "-shared"))
-        event_library(&settings, output);
+        event_library(&settings, output, device_code_read(output).containers.count > 0);
     if (output && outcome.end == END_EXITED && !os_interrupted() &&
         check_output(&settings, step.last_arguments, output, step.before, outcome.code != 0) != 0)
         return EXIT_REFUSED;
