@@ -64,7 +64,8 @@ static const char *include_definitions(const char *header) {
 static FileCopy extended_header(const char *in_toolkit) {
     const char *name =
         text_starts_with(in_toolkit, "cccl/") ? text_after(in_toolkit, "cccl/") : in_toolkit;
-    return (FileCopy){name, text_format(EXTENSION "%s", in_toolkit, name, include_definitions(name))};
+    return (FileCopy){name,
+                      text_format(EXTENSION "%s", in_toolkit, name, include_definitions(name))};
 }
 
 static FileCopy replaced_header(const char *name, const char *moved) {

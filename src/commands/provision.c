@@ -81,8 +81,9 @@ static ToolchainNeeds needs_of_settings(const Provisioner *provisioner) {
         needs.newest = version_read_ceiling(pin->text);
     }
     const Python *python = pin->keyword == KEYWORD_NONE ? NULL : find_active_python();
-    if (pytorch_rejects(python, needs.current)) {
-        needs.preferred = python->pytorch->cuda;
+    const PyTorch *pytorch = cuda_pytorch(python);
+    if (pytorch && pytorch_rejects(python, needs.current)) {
+        needs.preferred = pytorch->cuda;
         needs.current = NULL;
     }
     return needs;

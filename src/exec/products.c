@@ -86,7 +86,7 @@ static int compare_names(const void *a, const void *b) {
 }
 
 static bool has_source(Strings names, const char *name) {
-    return names.count > 0 && bsearch(&name, names.items, names.count, sizeof name, compare_names);
+    return names.items && bsearch(&name, names.items, names.count, sizeof name, compare_names);
 }
 
 typedef struct {

@@ -18,13 +18,18 @@ enum {
     COMPILE_SECONDS = 60,
 };
 
-/* The headers paste the suffixes of the per-thread functions with macros, so each name gets both. */
+/* The headers paste the suffixes of the per-thread functions with macros, so each name gets both.
+ */
 static const char *stub_source(const char *include) {
     Strings names = {0};
     EACH_STRING (header, HEADERS)
-        EACH_STRING (line, text_split(file_head(os_path_join(include, header), HEADER_BYTE_LIMIT), "\n"))
-            EACH_STRING (word, strstr(line, "CUDAAPI") || strstr(line, "#define cu") ? text_split(line, "(),;*" WHITE_SPACE) : (Strings){0})
-                if (text_starts_with(word, "cu") && word[2] >= 'A' && word[2] <= 'Z' && !strstr(word, "_pt"))
+        EACH_STRING (line,
+                     text_split(file_head(os_path_join(include, header), HEADER_BYTE_LIMIT), "\n"))
+            EACH_STRING (word, strstr(line, "CUDAAPI") || strstr(line, "#define cu")
+                                   ? text_split(line, "(),;*" WHITE_SPACE)
+                                   : (Strings){0})
+                if (text_starts_with(word, "cu") && word[2] >= 'A' && word[2] <= 'Z' &&
+                    !strstr(word, "_pt"))
                     strings_add_new(&names, word);
     Buffer source = {0};
     buffer_add_text(&source, STUB_FUNCTION);

@@ -1,14 +1,14 @@
 #include "machine/standard_layout.h"
 
 #include "base/cuda_libraries.h"
+#include "machine/driver_stub.h"
 #include "machine/libraries.h"
+#include "machine/package_managers.h"
 #include "os/files.h"
 #include "os/platform_traits.h"
 #include "os/search.h"
 #include "os/standard_paths.h"
 #include "os/system.h"
-#include "machine/driver_stub.h"
-#include "machine/package_managers.h"
 
 #include <inttypes.h>
 #include <string.h>

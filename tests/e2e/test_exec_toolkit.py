@@ -143,6 +143,12 @@ def test_a_link_that_mixes_two_toolkits_is_refused(m, linker):
     assert not (m.project / "a.out").exists()
 
 
+def test_asking_for_the_linkers_version_is_not_the_builds_first_error(m):
+    m.toolkit("12.9", pinned=False)
+    done = m.under_exec("sh", "-c", "nvcc --version; cc -Wl,-v", status=1)
+    assert "main" in done.stderr and done.report["first_error"] is None
+
+
 def test_links_with_no_cuda_in_them_are_untouched(m):
     m.toolkit("12.9", pinned=False)
     m.write("plain.c", "int missing(void);\nint main(void) { return missing(); }\n")

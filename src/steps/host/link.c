@@ -201,6 +201,14 @@ static int check_output(const Settings *settings, Strings arguments, const char 
     return setup_refusal(setup) ? 0 : verify_linked_file(setup, output, objects);
 }
 
+/* `cc -Wl,-v` also links the start-up files, and fails for lack of main(). */
+static bool asks_for_version(Strings arguments, Strings objects) {
+    EACH_STRING (path, objects)
+        if (!strstr(os_path_name(path), "crt"))
+            return false;
+    return strings_contain(arguments, "-v");
+}
+
 int run_host_link(Build build, Strings command) {
     Settings settings = settings_load(build, (Strings){0});
     HostStep step = host_step(&settings, TOOL_LINKER, command, 1);
@@ -208,7 +216,8 @@ int run_host_link(Build build, Strings command) {
     const char *output = linker_output(step.arguments);
     step.inputs = paths.objects;
     step.outputs = STRINGS(output);
-    step.is_test = is_compiler_test(output, (Strings){0});
+    step.is_test =
+        is_compiler_test(output, (Strings){0}) || asks_for_version(step.arguments, paths.objects);
     step.can_repeat &= output && !is_pipe(output);
     step.describe = describe;
     step.spell = spell;
