@@ -136,7 +136,7 @@ PackageLoading package_loading(const char *top, const char *needed, const char *
     SourceSearch search = {.has_copy = copy != NULL};
     /* The code may compute a number at the end of the name. */
     const char *name = needed ? text_lower(stem_of(needed)) : "";
-    name += text_starts_with(name, "lib") ? strlen("lib") : 0;
+    name = text_starts_with(name, "lib") ? text_after(name, "lib") : name;
     size_t length = strlen(name);
     while (length > 0 && strchr("0123456789-", name[length - 1]))
         length--;
