@@ -10,6 +10,7 @@ typedef struct {
     const char *path;
     bool is_needed; /* if not, it may be an optional plugin, unless its package imports it */
     const SharedObject *member; /* if it is in a wheel, and so cannot be read from its path */
+    bool follows_pytorch;       /* it is imported after PyTorch, even if it does not link that */
 } ImportedFile;
 
 typedef LIST_OF(ImportedFile) ImportedFiles;

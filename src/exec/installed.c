@@ -21,7 +21,7 @@ static void add_file(ImportedFiles *files, const char *path, bool is_needed) {
     EACH (const ImportedFile, file, *files)
         if (text_equal(file->path, path))
             return;
-    PUSH(*files, (ImportedFile){path, is_needed, NULL});
+    PUSH(*files, (ImportedFile){path, .is_needed = is_needed});
 }
 
 static void add_linked(ImportedFiles *files, const char *path, Strings names, int64_t seconds) {
@@ -96,6 +96,8 @@ Messages faults_of_installed(Strings command, const BuildRun *run, int64_t secon
                  is_pythons && names.count > 0 ? directories_named_by(command) : (Strings){0})
         if (is_project(directory))
             add_linked(&files, directory, names, seconds);
+    EACH (ImportedFile, file, files)
+        file->follows_pytorch = use->python != NULL;
     Messages faults = import_fault_messages(find_import_faults(python, files));
     Message other = other_pytorch_error(use, python);
     if (other.text)

@@ -261,8 +261,9 @@ ImportFaults find_import_faults(const Python *python, ImportedFiles files) {
         if (!object || object->machine != process.at_start.files.items[0]->object->machine ||
             is_for_other_python(python, file->path))
             continue;
-        PUSH(imports, (Import){*file, import_path_of(file->path), file->path, &known,
-                               python->pytorch && links_pytorch(object)});
+        PUSH(imports,
+             (Import){*file, import_path_of(file->path), file->path, &known,
+                      python->pytorch && (file->follows_pytorch || links_pytorch(object))});
         EACH_STRING (name, object->needed)
             strings_add_new(&dependencies, text_until(name, "."));
     }

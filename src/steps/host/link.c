@@ -201,6 +201,15 @@ static int check_output(const Settings *settings, Strings arguments, const char 
     return setup_refusal(setup) ? 0 : verify_linked_file(setup, output, objects);
 }
 
+/* A Python process may have been given a folder of links after the build started. */
+static Strings supplied_directories(Build build, SearchPaths paths) {
+    Strings supplied = STRINGS(build.root ? os_path_join(build.root, "lib64") : NULL);
+    EACH_STRING (directory, build.root ? (Strings){0} : paths.library_directories)
+        if (text_matches(directory, "*/nvcc-safe/exec/cuda-*/lib64"))
+            strings_add_new(&supplied, directory);
+    return supplied;
+}
+
 /* `cc -Wl,-v` also links the start-up files, and fails for lack of main(). */
 static bool asks_for_version(Strings arguments, Strings objects) {
     EACH_STRING (path, objects)
@@ -230,7 +239,7 @@ int run_host_link(Build build, Strings command) {
     strings_extend(&words, flags_for_own_libraries(&settings, paths, true));
     strings_extend(&words, strings_after(step.arguments, first));
     step.arguments = with_rpaths(&settings, with_cxx_library(&settings, words),
-                                 STRINGS(build.root ? os_path_join(build.root, "lib64") : NULL));
+                                 supplied_directories(build, paths));
 
     Outcome outcome = end_host_step(&step, run_host_step(&step));
     if (output && outcome_ok(outcome) && strings_contain(step.arguments, "-shared"))
