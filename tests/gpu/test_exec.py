@@ -48,7 +48,7 @@ class Exec(Project):
         self.assertIn("[0.0, 1.0, 2.0]", too_new.stdout)
         self.assertIn("NVS027", stale.stderr)
         self.assertIn(RIGHT, stale.stdout)
-        self.assertIn("There is nothing to report", right.stderr)
+        self.assertEqual(right.stderr, "nvcc-safe: 2 nvcc calls were seen.\n")
         self.assertIn(RIGHT, right.stdout)
 
     @unittest.skipUnless(importlib.util.find_spec("cupy"), "needs CuPy")
