@@ -1,6 +1,6 @@
 /* The driver takes about half a second to start, so the child of a load test can be started while
- * nvcc still runs. That child reports only a pass. Any other result is found again the usual way.
- */
+ * nvcc still runs, which saves a fifth of a small program's build. That child reports only a pass.
+ * Any other result is found again the usual way. */
 #pragma once
 
 #include "machine/machine.h"

@@ -40,8 +40,10 @@ static bool is_ruled_out(const PyTorch *pytorch) {
         text_after_first(file_head("pyproject.toml", FILE_BYTE_LIMIT), "[build-system]");
     const char *list = section ? text_after_first(section, "requires") : NULL;
     Version installed = version_read(pytorch->version);
-    EACH_STRING (word,
-                 text_split(list ? text_replace(text_until(list, "]"), " ", "") : NULL, "\"'")) {
+    EACH_STRING (word, text_split(list ? text_replace(list, " ", "") : NULL, "\"'")) {
+        /* A bracket ends the list, unless it is part of a requirement such as `scm[toml]`. */
+        if (strchr(word, ']') && strchr(word, '\n'))
+            break;
         const char *limit =
             text_matches_any(word, "torch==* torch>=* torch~=*") ? word + strlen("torch==") : NULL;
         int order = limit ? version_compare(installed, version_read(limit)) : 0;

@@ -86,7 +86,7 @@ static Message why_no_kernels(const Setup *setup, PyTorchUse use, bool has_faile
             NVS_NO_KERNELS,
             text_format("the set-up script %s, so it has %s",
                         lacks_toolkit ? "found no CUDA toolkit"
-                                      : "asked PyTorch for a GPU, and this machine has none",
+                                      : "asked for a GPU, and PyTorch sees none here",
                         has_failed ? "stopped" : "left out any kernels that the package has"),
             lacks_toolkit ? "exec --fix supplies a toolkit"
                           : "exec --fix answers for the GPUs in gpu.targets"),

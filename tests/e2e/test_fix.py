@@ -419,7 +419,7 @@ def test_no_file_is_lost_when_it_is_killed(m, cuda):
 
 def test_a_full_disk_loses_nothing(m, cuda):
     makefile(m, cuda)
-    m.write("vendor.a", random.Random(1).randbytes(20_000_000))
+    m.write("vendor.a", b"cudaMalloc\0" + random.Random(1).randbytes(20_000_000))
     (m.root / "disk").mkdir()
     m.mount("-t", "tmpfs", "-o", "size=32m", "none", m.root / "disk")
     line = f"cp -r . ../disk/p && cd ../disk/p && {NVCC_SAFE} exec --fix -- make"

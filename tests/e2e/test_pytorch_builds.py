@@ -139,7 +139,7 @@ def isolated_project(m, site, requires, script="import torch.utils.cpp_extension
 
 @pytest.mark.slow
 def test_a_build_that_requires_a_newer_pytorch_gets_it_and_fails_if_the_older_stays(m, site):
-    done = m.run("exec", "--fix", "--", *isolated_project(m, site, ["torch >= 2.9"]))
+    done = m.run("exec", "--fix", "--", *isolated_project(m, site, ["wheel[none]", "torch >= 2.9"]))
     assert done.returncode == 1 and "PyTorch 2.9.0" in message(done, "error", "NVS188")
 
 
