@@ -10,7 +10,7 @@ import re
 import pytest
 
 import lab
-from machine import KERNEL, reported
+from machine import KERNEL, message, reported
 from recipes import follow
 
 PAGE = "integration.md"
@@ -124,10 +124,11 @@ def test_ccache_outside(m, ccache):
     assert ccache() == 1 and "sm_90" in m.images("k.o")
 
     m.env["CCACHE_DEPEND"] = "1"
-    assert "NVS120" in m.execute(*call).stderr
+    line = message(m.execute(*call), "error", "NVS120").split("run: ")[1]
+    m.succeeds("sh", "-c", line)
+    m.succeeds(*call)
     follow(m, PAGE, "ccache in front of nvcc-safe")
-    for _ in range(2):
-        m.succeeds(*call)
+    m.succeeds(*call)
     assert ccache() == 2
     m.set(gpu_targets="8.6")
     m.succeeds(*call)

@@ -218,7 +218,10 @@ def test_a_template_kernel_in_another_file_builds_after_the_printed_line(m):
 def test_a_source_that_needs_another_gpu(m, gpus, flags, body, code, words):
     m.toolkit("12.9", gpus)
     m.write("t.cu", f"__global__ void k(int *p) {{ {body} }}\n")
-    assert words in hint(m, code, *flags.split(), "-c", "t.cu")
+    note = hint(m, code, *flags.split(), "-c", "t.cu")
+    assert words in note
+    if "run: " in note:
+        m.succeeds("sh", "-c", f"{note.split('run: ')[1]}; {NVCC_SAFE} {flags} -c t.cu")
 
 
 def test_device_code_over_2_gib_is_told_from_a_large_array(m):

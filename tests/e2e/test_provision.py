@@ -102,6 +102,11 @@ def test_a_machine_with_gcc_16_and_cuda_13_2_is_provisioned_for_pascal(m):
         m.builds("main.o", "-o", "program")
         assert m.images("program") == {"sm_61", "compute_61"}
         m.succeeds("./program")
+
+        m.write("ml.cu", "#include <nvml.h>\n")
+        advice = message(m.run("-c", "ml.cu"), "note", "NVS157")
+        m.succeeds("sh", "-c", advice.split("run: ")[1], input="y\n")
+        m.builds("-c", "ml.cu")
     finally:
         shutil.rmtree(m.data, ignore_errors=True)
 
