@@ -12,8 +12,8 @@ const Python *find_active_python(void);
 const Python *find_python_at(const char *interpreter);
 const Python *find_python_outside_isolation(const char *interpreter);
 
-/* For an interpreter that has told its search path already. */
-const Python *python_with_path(const char *interpreter, Strings search_path);
+/* For an interpreter whose search path is known already. It is not started. */
+Python *python_with_path(const char *interpreter, Strings search_path);
 
 /* The interpreter that runs a command which is Python or pip; or NULL. */
 const char *interpreter_of_command(Strings command);
@@ -24,9 +24,6 @@ const char *interpreter_to_install_for(Strings command);
 /* The standard, such as "c++20", that the PyTorch with these headers compiles extensions with. NULL
  * if none of the directories is PyTorch's. */
 const char *dialect_of_pytorch_in(Strings include_directories);
-
-/* The PyTorch in these directories of a sys.path, or NULL. */
-const PyTorch *find_pytorch(Strings search_path);
 
 /* A warning if the interpreter gave no answer. `python` may be NULL. */
 Messages python_warnings(const Python *python);

@@ -31,15 +31,12 @@ static const Python *python_from_files(const char *site) {
     bool is_conda = os_file_kind(os_path_join(prefix, "conda-meta")) == FILE_DIRECTORY;
     if (!interpreter || !(is_conda || text_matches(venv, "*system-site-packages = false*")))
         return NULL;
-    Python *python = NEW(Python);
-    python->interpreter = interpreter;
-    python->search_path = STRINGS(site);
+    Strings search_path = STRINGS(site);
     EACH_STRING (list, search_under(site, "*.pth"))
         EACH_STRING (line, text_split(file_head(list, CONFIGURATION_BYTE_LIMIT), "\r\n"))
             if (os_file_kind(os_path_join(site, line)) == FILE_DIRECTORY)
-                PUSH(python->search_path, os_path_join(site, line));
-    python->pytorch = find_pytorch(python->search_path);
-    return python;
+                PUSH(search_path, os_path_join(site, line));
+    return python_with_path(interpreter, search_path);
 }
 
 /* The first Python on PATH may have nothing to do with a file that is in no environment. */

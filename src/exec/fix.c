@@ -124,6 +124,12 @@ static VersionRange within(VersionRange range, Version oldest, Version newest) {
     return range;
 }
 
+/* The build may yet turn out to use that PyTorch. The release is unknown if there is none. */
+static Version release_of_likely_pytorch(Strings command) {
+    const PyTorch *pytorch = cuda_pytorch(find_python_at(interpreter_to_install_for(command)));
+    return pytorch ? pytorch->cuda : (Version){0};
+}
+
 /* Returns false with a refusal. */
 static bool needs_of(Fixer *fixer, const Setup *setup, const Toolkit *current,
                      ToolchainNeeds *needs) {
@@ -163,9 +169,8 @@ static bool needs_of(Fixer *fixer, const Setup *setup, const Toolkit *current,
         needs->preferred = current->version;
     else if (pytorch && pytorch_rejects(python, current))
         needs->preferred = pytorch->cuda;
-    else if (!current && cuda_pytorch(python = find_python_at(
-                                          interpreter_to_install_for(fixer->request->command))))
-        needs->preferred = python->pytorch->cuda; /* the build may yet turn out to use it */
+    else if (!current)
+        needs->preferred = release_of_likely_pytorch(fixer->request->command);
     return true;
 }
 

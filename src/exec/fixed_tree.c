@@ -63,7 +63,8 @@ FixedTrees fixed_trees(void) {
 }
 
 static const char *build_file_stamp(const char *tree) {
-    return build_file_in(tree) ? os_file_stamp(build_file_in(tree)) : NULL;
+    const char *file = build_file_in(tree);
+    return file ? os_file_stamp(file) : NULL;
 }
 
 /* A tree that has been renamed keeps its objects, and its build file keeps its stamp. */

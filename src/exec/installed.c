@@ -71,6 +71,14 @@ static Message other_pytorch_error(const PyTorchUse *use, const Python *python) 
         "--no-build-isolation --force-reinstall --no-deps --no-cache-dir");
 }
 
+static const char *target_interpreter(const PyTorchUse *use, Strings command) {
+    if (use->target)
+        return use->target;
+    if (use->python && os_is_program(use->python->interpreter))
+        return use->python->interpreter;
+    return interpreter_to_install_for(command);
+}
+
 Messages faults_of_installed(Strings command, const BuildRun *run, int64_t seconds) {
     const PyTorchUse *use = &run->pytorch;
     Strings names = run->summary.log.shared_libraries;
@@ -80,14 +88,7 @@ Messages faults_of_installed(Strings command, const BuildRun *run, int64_t secon
         is_pythons && (use->python || names.count > 0 || strings_contain(command, "install"));
     EACH_STRING (name, names)
         may_install |= text_matches_any(name, "*.cpython-* *.abi3.so");
-    const char *interpreter = use->target ? use->target
-                              : use->python && os_is_program(use->python->interpreter)
-                                  ? use->python->interpreter
-                                  : NULL;
-    const Python *python =
-        may_install
-            ? find_python_at(interpreter ? interpreter : interpreter_to_install_for(command))
-            : NULL;
+    const Python *python = may_install ? find_python_at(target_interpreter(use, command)) : NULL;
     if (!python)
         return (Messages){0};
     ImportedFiles files = installed_files(python, names, seconds);

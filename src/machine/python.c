@@ -63,7 +63,7 @@ const char *dialect_of_pytorch_in(Strings include_directories) {
 }
 
 /* Importing PyTorch takes seconds, and fails if its libraries are broken, so its files are read. */
-const PyTorch *find_pytorch(Strings search_path) {
+static const PyTorch *find_pytorch(Strings search_path) {
     const char *version_file = first_file(search_path, STRINGS("torch/version.py"));
     const char *source =
         text_format("\n%s", version_file ? file_head(version_file, SOURCE_BYTE_LIMIT) : "");
@@ -107,7 +107,7 @@ static const char *activated_interpreter(void) {
     return interpreter_of_prefix(os_nonempty_variable("CONDA_PREFIX"));
 }
 
-static Python *new_python(const char *interpreter, Strings search_path) {
+Python *python_with_path(const char *interpreter, Strings search_path) {
     Python *python = NEW(Python);
     *python = (Python){interpreter, text_equal(interpreter, activated_interpreter()),
                        first_file(search_path, STRINGS("pip/__main__.py")) != NULL,
@@ -115,16 +115,12 @@ static Python *new_python(const char *interpreter, Strings search_path) {
     return python;
 }
 
-const Python *python_with_path(const char *interpreter, Strings search_path) {
-    return new_python(interpreter, search_path);
-}
-
 static const Python *describe(const char *interpreter, Variables environment) {
     if (!interpreter)
         return NULL;
     Outcome outcome = os_run((Command){STRINGS(interpreter, "-c", PRINT_SEARCH_PATH), environment,
                                        CHILD_PROBE, .timeout_seconds = ANSWER_SECONDS});
-    Python *python = new_python(
+    Python *python = python_with_path(
         interpreter, record_all(record_from_lines(buffer_text(outcome.output), ""), "path"));
     if (outcome.end == END_TIMED_OUT || (python->is_activated && !outcome_ok(outcome)))
         python->fault = summarize_error(outcome);

@@ -78,12 +78,15 @@ static Messages check_origins(Link link, LinkFiles files) {
 
 /* exec --fix must learn of any file that an earlier toolchain may have made outside its trees. */
 static void log_linked_files(Link link) {
-    Strings real = {0};
-    EACH_STRING (path, link_input_paths(&link.inputs))
-        if (!text_matches_any(os_path_name(path), "*crt*.o libgcc* libcud*") &&
-            os_real_path(path) && text_is_printable(os_real_path(path)))
-            strings_add_new(&real, os_real_path(path));
-    event_linked(link.settings, real);
+    Strings paths = {0};
+    EACH_STRING (path, link_input_paths(&link.inputs)) {
+        if (text_matches_any(os_path_name(path), "*crt*.o libgcc* libcud*"))
+            continue;
+        const char *real = os_real_path(path);
+        if (real && text_is_printable(real))
+            PUSH(paths, real);
+    }
+    event_linked(link.settings, paths);
 }
 
 /* If the pinned toolkit lacks a library, the linker may find another toolkit's in a system

@@ -86,16 +86,12 @@ Strings os_default_library_directories(void) {
                    "/lib", "/usr/lib");
 }
 
+/* The cache's paths may go through symlinks. */
 bool os_loader_knows(const char *path) {
-    Buffer list;
-    if (os_read_file("/etc/ld.so.cache", 64 << 20, &list) != READ_OK)
-        return false;
-    /* The cache holds its paths as plain strings, and they may go through symlinks. */
     const char *directory = os_path_parent(path);
-    for (const char *entry = list.data; entry < list.data + list.size; entry += strlen(entry) + 1)
-        if (os_path_is_absolute(entry) &&
-            text_starts_with(os_path_name(entry), os_path_name(path)) &&
-            os_same_file(os_path_parent(entry), directory))
+    EACH_STRING (known, os_known_libraries())
+        if (text_starts_with(os_path_name(known), os_path_name(path)) &&
+            os_same_file(os_path_parent(known), directory))
             return true;
     return false;
 }

@@ -203,14 +203,13 @@ static Strings gpu_detection_flags(const Compile *compile) {
 }
 
 /* Makes the edits that need no failure. */
-static void prepare(Compile *compile) {
+static void prepare(Compile *compile, SearchPaths paths) {
     HostStep *step = &compile->step;
     compile->call = host_call_of(step->arguments);
     step->is_test = is_compiler_test(compile->call.output, compile->call.sources);
     step->can_repeat &= compile->call.sources.count > 0;
     step->outputs = compile->call.output ? STRINGS(compile->call.output) : compile->call.objects;
-    Strings words =
-        flags_for_own_headers(step->settings, search_paths_of_linker(step->arguments), true);
+    Strings words = flags_for_own_headers(step->settings, paths, true);
     strings_extend(&words, step->arguments);
     strings_extend(&words, STRINGS(dialect_flag(compile)));
     strings_extend(&words, gpu_detection_flags(compile));
@@ -247,10 +246,9 @@ int run_host_compile(Build build, Strings command) {
     Settings settings = settings_load(build, (Strings){0});
     Compile compile = {host_step(&settings, TOOL_HOST_COMPILER, command, program + 1),
                        .compiler = compilers.count > 0 ? compilers.items[0] : ""};
-    use_pytorch_dialect(&settings,
-                        search_paths_of_linker(compile.step.arguments).header_directories,
-                        compile.step.arguments);
-    prepare(&compile);
+    SearchPaths paths = search_paths_of_linker(compile.step.arguments);
+    use_pytorch_dialect(&settings, paths.header_directories, compile.step.arguments);
+    prepare(&compile, paths);
 
     RuntimeDirectory used = compile.headers;
     int pinned = build.pinned.major;

@@ -177,7 +177,7 @@ static Strings with_cxx_library(const Settings *settings, Strings arguments) {
 }
 
 static int check_output(const Settings *settings, Strings arguments, const char *output,
-                        Stamps before, bool has_failed) {
+                        Stamps before, bool has_failed, bool has_device_code) {
     if (!has_failed && files_written_since(before).count == 0)
         return 0;
     Build build = settings->build;
@@ -191,7 +191,7 @@ static int check_output(const Settings *settings, Strings arguments, const char 
         remove_files_written_since(before);
         return EXIT_REFUSED;
     }
-    if (has_failed || device_code_read(output).containers.count == 0)
+    if (!has_device_code)
         return 0;
 
     /* The link itself needed no toolkit, so one that is missing or unsuitable does not fail it. */
@@ -242,10 +242,13 @@ int run_host_link(Build build, Strings command) {
                                  supplied_directories(build, paths));
 
     Outcome outcome = end_host_step(&step, run_host_step(&step));
-    if (output && outcome_ok(outcome) && strings_contain(step.arguments, "-shared"))
-        event_library(&settings, output, device_code_read(output).containers.count > 0);
+    bool is_linked = output && outcome_ok(outcome);
+    bool has_device_code = is_linked && device_code_read(output).containers.count > 0;
+    if (is_linked && strings_contain(step.arguments, "-shared"))
+        event_library(&settings, output, has_device_code);
     if (output && outcome.end == END_EXITED && !os_interrupted() &&
-        check_output(&settings, step.last_arguments, output, step.before, outcome.code != 0) != 0)
+        check_output(&settings, step.last_arguments, output, step.before, outcome.code != 0,
+                     has_device_code) != 0)
         return EXIT_REFUSED;
     os_exit_like(outcome);
 }
