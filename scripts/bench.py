@@ -6,11 +6,13 @@ missing says so. The rows `environment` and `wheel` check the paths in BENCH_ENV
 BENCH_WHEEL, which should be a virtual environment with a CUDA build of PyTorch, and its wheel.
 """
 
+import importlib.util
 import os
 import shutil
 import statistics
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import threading
 import time
@@ -71,9 +73,9 @@ def idle_nvcc() -> str:
     return os.path.abspath("nvcc")
 
 
-def make(compiler: Command, source: str, files: int) -> Command:
+def make(compiler: Command, source: str, count: int) -> Command:
     """Returns a make -j command for all cores. Its recipes have +, so they see the jobserver."""
-    objects = " ".join(f"{number}.o" for number in range(files))
+    objects = " ".join(f"{number}.o" for number in range(count))
     Path("Makefile").write_text(f"all: {objects}\n%.o:\n\t+$(NVCC) -c $S -o $@\n")
     return ["make", "-rsB", f"-j{CORES}", f"NVCC={' '.join(compiler)}", f"S={source}"]
 
@@ -156,13 +158,58 @@ def project() -> str:
     return f"{ours:.1f} s; -arch=all-major {rival:.1f} s; {rival / ours:.2f} times as fast"
 
 
-def heavy() -> str:
-    if CORES < 3:
-        raise MissingRequirement("three cores")
-    seconds([SAFE, *THREE_TARGETS, *SMALL])
-    words = [*THREE_TARGETS, "-c", str(SOURCES / "algorithms.cu")]
-    rival, ours = medians([[NVCC, *words], [SAFE, *words]], 1)
-    return f"{ours:.1f} s; plain nvcc {rival:.1f} s; {rival / ours:.2f} times as fast"
+def pytorch_flags() -> list[str]:
+    if not importlib.util.find_spec("torch"):
+        raise MissingRequirement("PyTorch")
+    script = "from torch.utils.cpp_extension import include_paths as p; print(*p(), sep='\\n')"
+    listing = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    paths = [*listing.stdout.splitlines(), sysconfig.get_path("include")]
+    return ["-std=c++20", "-w", "--expt-relaxed-constexpr", *(f"-I{path}" for path in paths)]
+
+
+def files() -> str:
+    """Compiles one file at a time, for one target."""
+    os.environ["NVCC_SAFE_GPU_TARGETS"] = "9.0"
+    seconds([SAFE, *SMALL])
+    sources = {
+        "small": ([SMALL[1]], 9),
+        "Thrust": ([str(SOURCES / "algorithms.cu")], 1),
+        "PyTorch": ([*pytorch_flags(), str(SOURCES / "extension/add_bias.cu")], 1),
+        "many kernels": ([str(SOURCES / "many_kernels.cu")], 1),
+    }
+    gains, parts = [], []
+    for name, (words, rounds) in sources.items():
+        commands = [[each, "-O3", "-arch=sm_90", "-c", *words] for each in (NVCC, SAFE)]
+        rival, ours = medians(commands, rounds)
+        gains.append(rival / ours)
+        parts.append(f"{name} {ours:.2f} s; plain nvcc {rival:.2f} s; {gains[-1]:.2f}")
+    mean = statistics.geometric_mean(gains)
+    return "\n  ".join([f"{mean:.2f} times as fast, as a geometric mean", *parts])
+
+
+def pip_install(archs: str, *options: str) -> str:
+    """Each side gets its own copy of the sources, and its own place to install them."""
+    pytorch_flags()
+    os.environ.update(NVCC_SAFE_GPU_TARGETS="9.0", TORCH_CUDA_ARCH_LIST=archs)
+    seconds([SAFE, *SMALL])
+    times = []
+    for name, front in (("plain", []), ("safe", [SAFE, "exec", *options, "--"])):
+        shutil.copytree(SOURCES / "extension", name)
+        seconds([sys.executable, "-m", "venv", "--without-pip", f"{name}-venv"])
+        packages = next(Path(f"{name}-venv").glob("lib/*/site-packages"))
+        (packages / "outer.pth").write_text("\n".join(sys.path[1:]))
+        pip = [f"{name}-venv/bin/python", "-m", "pip", "-q", "--disable-pip-version-check"]
+        times.append(seconds([*front, *pip, "install", "--no-build-isolation", f"./{name}"]))
+    rival, ours = times
+    return f"{ours:.1f} s; plain pip {rival:.1f} s; {rival / ours:.2f} times as fast"
+
+
+def extension() -> str:
+    return pip_install("9.0")
+
+
+def only() -> str:
+    return pip_install("7.5;8.0;8.6;8.9;9.0;10.0;12.0", "--only-my-gpu")
 
 
 def typo() -> str:
@@ -180,15 +227,37 @@ def typo() -> str:
     )
 
 
-def saturated() -> str:
-    seconds([SAFE, *THREE_TARGETS, *SMALL])
-    builds = [make([each, *THREE_TARGETS], SMALL[1], 3 * CORES + 1) for each in (NVCC, SAFE)]
-    runs = [seconds_and_peak(build) for build in (*builds, *reversed(builds))]
+def compare_builds(plain: Command, safe: Command) -> str:
+    """Runs each twice, in an order that cancels a steady drift of the machine's speed."""
+    runs = [seconds_and_peak(build) for build in (plain, safe, safe, plain)]
     (rival, rival_peak), (ours, peak) = [
         (statistics.mean(taken for taken, _ in pair), max(most for _, most in pair))
         for pair in ((runs[0], runs[3]), (runs[1], runs[2]))
     ]
-    return f"{ours:.1f} s and {peak:.0f} MB; plain nvcc {rival:.1f} s and {rival_peak:.0f} MB"
+    return (
+        f"{ours:.1f} s and {peak:.0f} MB; plain {rival:.1f} s and {rival_peak:.0f} MB; "
+        f"{ours / rival:.3f} times as long, and {peak / rival_peak:.3f} times the memory"
+    )
+
+
+def saturated() -> str:
+    seconds([SAFE, *SMALL])
+    command = f"{NVCC} {' '.join(THREE_TARGETS)} -MD -MF $out.d -c $in -o $out"
+    edges = "".join(f"build {number}.o: nvcc {SMALL[1]}\n" for number in range(6 * CORES))
+    Path("build.ninja").write_text(f"rule nvcc\n  command = {command}\n{edges}")
+    build = ["sh", "-c", f"rm -f [0-9]*.o; {tool('ninja')} >/dev/null"]
+    return compare_builds(build, [SAFE, "exec", "--", *build])
+
+
+def unequal() -> str:
+    """One large file among small ones. The cap is a quarter above what plain make needs."""
+    os.environ["NVCC_SAFE_GPU_TARGETS"] = "9.0"
+    seconds([SAFE, *SMALL])
+    build = [*make([NVCC, "-arch=sm_90"], SMALL[1], 4 * CORES), "-j"]
+    with Path("Makefile").open("a") as rules:
+        rules.write(f"1.o: override S = {SOURCES / 'reduce.cu'}\n")
+    cap = f"--safe-build-memory={1.25 * seconds_and_peak(build)[1]:.0f}M"
+    return compare_builds(build, [SAFE, "exec", cap, "--", *build])
 
 
 def first() -> str:
@@ -203,30 +272,15 @@ def first() -> str:
     )
 
 
-def only() -> str:
-    os.environ["NVCC_SAFE_GPU_TARGETS"] = "9.0"
-    seconds([SAFE, *SMALL])
-    sms = (75, 80, 86, 89, 90, 100, 120)
-    targets = [f"-gencode=arch=compute_{sm},code=sm_{sm}" for sm in sms]
-    build = make([NVCC, *targets], str(SOURCES / "algorithms.cu"), CORES)
-    rival, ours = medians([build, [SAFE, "exec", "--only-my-gpu", "--", *build]], 1)
-    return f"{ours:.1f} s; plain nvcc {rival:.1f} s; {rival / ours:.2f} times as fast"
-
-
-def heavy_files() -> tuple[Command, float]:
-    """Returns make -j32 for 32 heavy files, and the memory that one of them needs."""
-    os.environ["NVCC_SAFE_GPU_TARGETS"] = "9.0"
-    seconds([SAFE, *SMALL])
-    compiler, source = [NVCC, "-arch=sm_90"], str(SOURCES / "reduce.cu")
-    return [*make(compiler, source, 32), "-j32"], megabytes([*compiler, "-c", source])
-
-
 def tight() -> str:
     """The limit is 4.5 times the peak of one file. Each build prints its count of kills."""
     limited = str(SOURCES / "with-memory-limit")
     if subprocess.run([limited, "100", "true"], capture_output=True, check=False).returncode:
         raise MissingRequirement("a memory cgroup")
-    build, each = heavy_files()
+    os.environ["NVCC_SAFE_GPU_TARGETS"] = "9.0"
+    seconds([SAFE, *SMALL])
+    compiler, source = [NVCC, "-arch=sm_90"], str(SOURCES / "reduce.cu")
+    build, each = [*make(compiler, source, 32), "-j32"], megabytes([*compiler, "-c", source])
     limit = [limited, f"{4.5 * each:.0f}"]
     tuned = sorted({min(CORES, 4), 4})
     by_hand = [seconds_and_peak([*limit, *build, f"-j{jobs}"])[0] for jobs in tuned]
@@ -236,12 +290,6 @@ def tight() -> str:
         f"{ours:.1f} s and {peak:.0f} MB of {limit[1]}; plain make {rivals}; "
         f"{ours / min(by_hand):.2f} times as long as the best"
     )
-
-
-def ample() -> str:
-    build, _ = heavy_files()
-    rival, ours = medians([build, [SAFE, "exec", "--", *build]], 1)
-    return f"{ours:.1f} s; plain make {rival:.1f} s; {ours / rival:.3f} times as long"
 
 
 def edit() -> str:
@@ -321,12 +369,13 @@ ROWS: dict[str, Callable[[], str]] = {
         small,
         typo,
         first,
-        heavy,
+        files,
+        extension,
         saturated,
         project,
         only,
         tight,
-        ample,
+        unequal,
         edit,
         configure,
         environment,

@@ -36,6 +36,7 @@ foreach name : [
   'launch',
   'memory_budget',
   'outputs',
+  'overlap',
   'plan_files',
   'plan_host',
   'plan_narrowing',
@@ -49,6 +50,7 @@ foreach name : [
   'run',
   'settings',
   'template',
+  'timeline',
   'visibility',
 ]
   test(

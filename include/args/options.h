@@ -55,7 +55,8 @@ typedef enum {
     ROLE_DEPENDENCIES_WITH_COMPILE, /* -MD */
     ROLE_DEPENDENCY_FILE,
     ROLE_DEPENDENCY_TARGET,
-    ROLE_INCLUDE, /* a header, or a directory of them */
+    ROLE_HEADER_TARGETS, /* -MP */
+    ROLE_INCLUDE,        /* a header, or a directory of them */
     ROLE_RUNTIME,
     ROLE_LIBRARY,
     ROLE_LIBRARY_PATH,
@@ -63,6 +64,7 @@ typedef enum {
     ROLE_THREADS,
     ROLE_DEBUG,
     ROLE_TIME_FILE,
+    ROLE_BEYOND_DRY_RUN, /* nvcc then does more than its dry run shows, or keeps its files */
     /* Words that are not in the table. */
     ROLE_INPUT,
     ROLE_RESPONSE_FILE, /* @file */

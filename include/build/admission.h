@@ -1,20 +1,18 @@
-/* When a compile may start, and with how many threads. Under exec it waits until there is memory
- * for it. Anywhere, it may borrow idle cores for nvcc's --threads. Both go by one ledger. */
+/* When a compile may start, and how many threads it may run. Under exec it waits until there is
+ * memory for it. Anywhere, it may borrow idle cores. Both go by one ledger. */
 #pragma once
 
 #include "build/ledger.h"
 #include "os/process.h"
 
 typedef struct {
-    int own_threads;    /* that nvcc uses as the call stands */
-    int useful_threads; /* the most that are worth using, if cores can be borrowed */
+    int own_threads;  /* that it may run however busy the machine is */
+    int most_threads; /* with borrowed ones */
 
     bool waits_for_memory; /* and can be run again; the other members need this */
     bool is_alone;
-    bool may_be_cache_hit; /* so its peak may not be that of a compile */
-    int cap;               /* build.memory in MiB, or 0 */
-    int at_least;          /* MiB for each thread that a stopped run has shown the need for */
-    Strings name;          /* tells this compile from others, also in a later build */
+    int cap;      /* build.memory in MiB, or 0 */
+    int at_least; /* MiB for each thread that a stopped run has shown the need for */
 } Demand;
 
 typedef struct {
@@ -22,18 +20,18 @@ typedef struct {
     Cache cache;
     Claim claim;
     OsLock *slot; /* NULL if the compile is not in the ledger */
-    int remembered, reserve;
-    int borrowed_threads;
-    int64_t arrived_ms;
-    bool are_cores_busy; /* when it last tried to start */
-    int waited_ms;       /* at the head of the queue, while cores were idle */
+    int reserve;
+    int waited_ms;
     const char *jobserver;
-    Buffer tokens;
 } Admission;
 
 Admission admission_wait(const Cache *cache, Demand demand);
 
-/* For Command's `must_stop`. True if memory is running out, and this is the compile to give way. */
+/* Borrows cores or gives them back, and returns how many threads the compile may now run. That is
+ * fewer than are running if memory is running out. */
+int admission_threads(Admission *admission, int wanted, int running);
+
+/* For Command's `must_stop`. True if memory is running out, and this compile must give way. */
 bool admission_must_stop(const void *admission);
 
 /* Gives the share back, and learns from the outcome. */

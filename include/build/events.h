@@ -11,17 +11,38 @@
 #define TOOL_LINKER "linker"
 #define TOOL_CMAKE "cmake"
 
-/* What a build has cost that the user could avoid. */
+/* Each with its fields. */
+typedef enum {
+    EVENT_START,      /* the tool, its directory, its file and, in build.log, its arguments */
+    EVENT_WAIT,       /* milliseconds */
+    EVENT_SUBCOMMAND, /* its name, its milliseconds and its peak MiB */
+    EVENT_RUN,        /* the status, the CPU's ms, those for other GPUs, the reruns, the peak MiB */
+    EVENT_RETRY,      /* its name and, in build.log, its values */
+    /* The code, the severity, 1 for a cause or 2 for a test's, the text, fix, remedy and commands
+     */
+    EVENT_MESSAGE,
+    EVENT_ERROR,   /* the step's directory, and the line */
+    EVENT_LINKED,  /* the objects and archives that a link takes */
+    EVENT_LIBRARY, /* the name of a shared library that was made, and 1 for device code */
+    EVENT_END,     /* the tool, the status, and "failed" or "-" */
+    EVENT_COUNT,
+} EventKind;
+
 typedef struct {
-    int64_t ms_for_other_gpus; /* CPU time that gpu.only would have saved, by estimate */
-    int64_t waited_ms;         /* for memory, while cores were idle */
-    int reruns;                /* compiles that were stopped or killed for memory */
-} Usage;
+    int64_t ms;
+    int process;
+    EventKind kind;
+    Strings fields;
+} Event;
+
+typedef LIST_OF(Event) Events;
 
 void event_start(const Settings *settings, const char *tool, Strings arguments);
 void event_wait(const Settings *settings, int64_t milliseconds);
 /* The tool has run once. `is_rerun` says that a lack of memory costs one more run. */
 void event_run(const Settings *settings, Outcome outcome, int64_t ms_for_other_gpus, bool is_rerun);
+/* One of nvcc's subcommands has ended, after this long. */
+void event_subcommand(const Settings *settings, const char *name, int64_t ms, int peak_megabytes);
 void event_retry(const Settings *settings, const char *name, Strings values);
 /* The first error of a step that has failed for no known cause. */
 void event_error(const Settings *settings, const char *line);
@@ -54,7 +75,7 @@ typedef struct {
     size_t failed_steps;                             /* compiles and links, by any tool */
     Strings directories;                             /* in which steps have started */
     const char *first_error, *first_error_directory; /* or NULL */
-    Usage usage;
+    Events events;
     const char *first_nvcc;          /* NULL if no call had a CUDA source */
     Strings linked_files;            /* only under --fix */
     Strings shared_libraries;        /* the names of those that were made */

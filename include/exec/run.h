@@ -4,6 +4,7 @@
 #include "build/setup.h"
 #include "exec/python_questions.h"
 #include "exec/summary.h"
+#include "exec/timeline.h"
 
 typedef struct {
     Build outer; /* of the exec that this one runs under, if any */
@@ -21,6 +22,8 @@ typedef struct {
     const char *root; /* of the toolkit that was put on PATH, or NULL */
     bool is_interactive;
     Summary summary;
+    Timeline timeline;
+    int64_t wall_ms;
     PyTorchUse pytorch;
 } BuildRun;
 

@@ -23,6 +23,3 @@ void summary_print_causes(const Summary *summary);
 
 /* Adds the same to a JSON object. */
 void summary_add_json(json_t *document, const Summary *summary);
-
-/* Notes on what made the build slow. `build_cpu_ms` is the CPU time of the whole command. */
-Messages usage_notes(Usage usage, int64_t build_cpu_ms);

@@ -8,6 +8,7 @@ typedef struct {
     bool uses_shell;            /* nvcc pastes paths into commands for a POSIX shell */
     bool has_code_page;         /* nvcc cannot open a path that is outside the code page */
     bool installer_sets_root;   /* the installer sets CUDA_PATH, so it is not a user's choice */
+    bool can_watch_children;    /* we can measure a child's memory, and stop its descendants */
     const char *safe_in_path;   /* the safe characters, besides ASCII letters and digits */
     const char *object_suffix;  /* ".o" */
     const char *program_suffix; /* the linker adds this to a name that has no suffix */

@@ -71,6 +71,20 @@ typedef struct {
 
 Outcome os_run(Command command);
 
+/* Children that run side by side, where PlatformTraits says that they can be watched. What one
+ * prints past HELD_BYTE_LIMIT is dropped. */
+typedef struct OsChild OsChild;
+typedef LIST_OF(OsChild *) OsChildren;
+
+/* Returns NULL if it cannot start. */
+OsChild *os_child_start(Command command);
+/* Returns once a child has printed or ended, a signal has arrived, or the time is over. */
+void os_children_wait(OsChildren children, int milliseconds);
+/* Returns NULL while the child runs. */
+const Outcome *os_child_outcome(OsChild *child);
+/* Returns once they and their descendants have ended. */
+void os_children_kill(OsChildren children);
+
 static inline bool outcome_ok(Outcome outcome) {
     return outcome.end == END_EXITED && outcome.code == 0;
 }

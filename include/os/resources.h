@@ -5,7 +5,7 @@
 
 /* Each of these returns 0 if the system does not report the value. */
 int os_cores(void);               /* the cores that we may use, within a container's quota */
-int os_runnable_threads(void);    /* the threads that are runnable right now, including ours */
+int os_idle_cores(void);          /* those of the whole machine, which count ours as idle */
 int os_available_megabytes(void); /* the available memory, within a container's limit */
 
 /* How many processes of our own cgroup have been killed for memory. The system's count would
@@ -30,9 +30,9 @@ int os_process_id(void);
 int os_ancestor_running(const char *name, const char **path);
 
 /* Takes up to `wanted` tokens from make's jobserver, and never waits. `address` is the value of its
- * --jobserver-auth. Returns the tokens, which must be given back. */
-Buffer os_take_tokens(const char *address, size_t wanted);
-void os_return_tokens(const char *address, Buffer tokens);
+ * --jobserver-auth. Returns how many it took. Those that are not returned go back when we exit. */
+int os_take_tokens(const char *address, int wanted);
+void os_return_tokens(int count);
 
 void os_pause(int milliseconds);
 

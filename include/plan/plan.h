@@ -24,10 +24,12 @@ typedef struct {
     bool dependencies_on_stdout;
 } PathWorkarounds;
 
+#define PLAIN_NVCC "plain nvcc" /* the choice on TOPIC_THREADS, if nothing is overlapped */
+
 typedef struct {
-    int steps;          /* the steps of nvcc that could run at once */
-    int own_threads;    /* the call's --threads: 1 if it has none, and 0 for one on each core */
-    bool borrows_cores; /* it gets a thread for each step, as far as cores are idle */
+    int nvcc_threads; /* the call's --threads: 1 if it has none, and 0 for one on each core */
+    int own_threads;  /* how many subcommands may run at once, however busy the machine is */
+    bool overlaps;    /* we run nvcc's subcommands side by side; see steps/nvcc/overlap.h */
     bool waits_for_memory, is_alone;
 } ResourcePlan;
 

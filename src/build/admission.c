@@ -1,28 +1,31 @@
 #include "build/admission.h"
 
 #include "build/memory_budget.h"
-#include "build/peak_memory.h"
+#include "os/platform_traits.h"
 #include "os/search.h"
 #include "os/system.h"
 
-/* Each compile appends a byte to the first on arrival, and to the second when it starts. One that
- * is killed in between stays counted, which at worst keeps the build to one compile for each core.
- */
+/* Each compile appends a byte to the first on arrival, and to the second when it starts. */
 #define ARRIVED_FILE "arrived"
 #define STARTED_FILE "started"
+#define PEAKS_FILE "peaks" /* a line of PEAK_LINE_SIZE bytes for each compile that has finished */
+#define SHORTAGE_FILE "short" /* it exists once a compile has had to run again */
 
 enum {
-    BORROWED_MEGABYTES = 1536, /* what a thread needs for a large file; exec learns it instead */
-    SETTLING_MS = 30,          /* lets a parallel build start the jobs that are ready */
-    FIRST_JOBS_MS = 500,       /* lets it start all of its first jobs, on cores that are full */
+    STARTING_MEGABYTES = 128,  /* what any compile takes before it could be measured */
+    BORROWED_MEGABYTES = 1536, /* what a thread needs for a large file */
+    /* One thread takes 3 to 5 GB for the files of flash-attention, and others that use CUTLASS. */
+    UNWATCHED_MEGABYTES = 4096,
+    /* Only the latest count, so that one huge file does not slow the whole rest of the build. */
+    RECENT_PEAKS = 16,
+    PEAK_LINE_SIZE = 10,
     LEDGER_POLL_MS = 20,
     MEASURING_INTERVAL_MS = 1000,
     QUEUE_TIMEOUT_SECONDS = 5,
     /* The ledger is held for milliseconds, unless its holder has been suspended. */
     BRIEF_LOCK_SECONDS = 1,
     PATIENT_LOCK_SECONDS = 30,
-    MANY_COMPILES = 32,
-    AMPLE_SPARE_MEGABYTES = 1024, /* for each of them */
+    AMPLE_SPARE_MEGABYTES = 1024, /* for each running compile */
     WATCHING_COMPILES = 4,
     PAUSE_MS_PER_YOUNGER = 50,
 };
@@ -31,11 +34,12 @@ static int least(int64_t a, int64_t b) {
     return (int)(a < b ? a : b);
 }
 
-static Budget budget_of(const Admission *admission, Claims claims) {
-    return (Budget){.claims = claims,
-                    .build = admission->claim.build,
-                    .available = os_available_megabytes(),
-                    .cap = admission->demand.cap};
+static int most(int a, int b) {
+    return a > b ? a : b;
+}
+
+static const char *build_file(const Admission *admission, const char *name) {
+    return os_path_join(admission->claim.build, name);
 }
 
 int admission_waiting(const char *build) {
@@ -44,40 +48,45 @@ int admission_waiting(const char *build) {
     return arrived > started ? (int)(arrived - started) : 0;
 }
 
-static void measure(Claims claims) {
-    const OsProcesses *all = claims.count > 0 ? os_processes() : NULL;
-    EACH (Claim, claim, claims)
-        claim->usage = os_usage_of(all, claim->process);
+static int recent_peak(const Admission *admission) {
+    OsFile *file = os_open(build_file(admission, PEAKS_FILE));
+    if (!file)
+        return 0;
+    char lines[RECENT_PEAKS * PEAK_LINE_SIZE + 1] = "";
+    uint64_t size = os_size(file);
+    size_t wanted = size < sizeof lines ? (size_t)size : sizeof lines - 1;
+    (void)os_read_at(file, size - wanted, lines, wanted);
+    os_close(file);
+    int highest = 0;
+    EACH_STRING (line, text_split(lines, "\r\n"))
+        highest = most(highest, text_number(line));
+    return highest;
 }
 
-/* Sets the claim's estimate, and returns whether the compile may start. */
-static bool is_admitted(Admission *admission, Claims claims, bool is_at_head) {
-    Budget budget = budget_of(admission, claims);
-    budget.cores = os_cores();
-    budget.runnable = os_runnable_threads();
-    int waiting = admission_waiting(budget.build);
-    budget.others_waiting = waiting > 0 ? waiting - 1 : 0;
-    admission->are_cores_busy = budget_has_busy_cores(&budget);
-    int recent = recent_peak(budget.build);
-    int megabytes =
-        admission->remembered ? admission->remembered : budget_estimate(&budget, recent);
-    int at_least = admission->demand.at_least;
-    admission->claim.megabytes = megabytes > at_least ? megabytes : at_least;
-    admission->reserve = budget_reserve(&budget);
-    /* A call that is not at the head of the queue starts only if its build would stand still. */
-    Claim wanted = admission->claim;
-    wanted.is_alone |= !is_at_head;
-    /* The same goes for one that cannot know yet how many others are coming. */
-    wanted.is_alone |= budget_fills_cores(&budget) && !recent &&
-                       os_clock_ms() < admission->arrived_ms + FIRST_JOBS_MS;
-    return budget_admits(&budget, &wanted);
+/* Compiles that cannot be measured and stopped must be expected to need much from the start. */
+static int estimate_of(const Admission *admission, const Budget *budget) {
+    bool can_watch = platform_traits()->can_watch_children;
+    if (!admission->demand.waits_for_memory ||
+        (can_watch && os_file_kind(build_file(admission, SHORTAGE_FILE)) == FILE_MISSING))
+        return 0;
+    int peak = most(recent_peak(admission), budget_highest_peak(budget));
+    return peak || can_watch ? peak : UNWATCHED_MEGABYTES;
 }
 
-/* On a large machine, compiles start faster than they could be measured. */
-static bool is_worth_measuring(const Admission *admission, Claims claims) {
-    Budget budget = budget_of(admission, claims);
-    return claims.count < MANY_COMPILES ||
-           budget_spare(&budget) < (int64_t)claims.count * AMPLE_SPARE_MEGABYTES;
+/* Measuring takes milliseconds, so it is left out where the answer is clear without it. */
+static Budget budget_of(const Admission *admission, Claims claims, bool must_measure) {
+    Budget budget = {claims, admission->claim.build, os_available_megabytes(),
+                     admission->demand.cap, 0};
+    budget.estimate = estimate_of(admission, &budget);
+    if (claims.count > 0 &&
+        (must_measure || budget.cap || budget.estimate ||
+         budget_spare(&budget) < (int64_t)claims.count * AMPLE_SPARE_MEGABYTES)) {
+        const OsProcesses *all = os_processes();
+        EACH (Claim, claim, claims)
+            claim->usage = os_usage_of(all, claim->process);
+        budget.estimate = estimate_of(admission, &budget);
+    }
+    return budget;
 }
 
 /* Returns 0 once the compile is in the ledger, or else the number of compiles that are. */
@@ -85,13 +94,14 @@ static size_t try_to_enter(Admission *admission, bool is_at_head) {
     bool waits = admission->demand.waits_for_memory;
     Ledger ledger =
         ledger_open(&admission->cache, waits ? PATIENT_LOCK_SECONDS : BRIEF_LOCK_SECONDS);
-    if (waits && is_worth_measuring(admission, ledger.claims))
-        measure(ledger.claims);
-    waits = waits && !is_admitted(admission, ledger.claims, is_at_head);
+    Budget budget = budget_of(admission, ledger.claims, false);
+    admission->reserve = budget_reserve(&budget);
+    /* A call that is not at the head of the queue starts only if its build would stand still. */
+    Claim wanted = admission->claim;
+    wanted.is_alone |= !is_at_head;
+    waits = waits && !budget_admits(&budget, &wanted);
     if (!waits)
         admission->slot = ledger_add(&ledger, &admission->claim);
-    if (!waits && admission->demand.waits_for_memory)
-        (void)os_append_file(os_path_join(admission->claim.build, STARTED_FILE), ".");
     ledger_close(&ledger);
     return waits ? ledger.claims.count : 0;
 }
@@ -114,7 +124,7 @@ static void wait_for_change(const Admission *admission, size_t running) {
 /* The call at the head of the queue may have been suspended. Hundreds of others may wonder about
  * that at the same moment, so only one of them looks. */
 static bool try_to_pass_head(Admission *admission) {
-    OsLock *turn = os_lock(os_path_join(admission->claim.build, "passing"), 0);
+    OsLock *turn = os_lock(build_file(admission, "passing"), 0);
     bool has_entered = turn && try_to_enter(admission, false) == 0;
     os_unlock(turn);
     return has_entered;
@@ -122,7 +132,7 @@ static bool try_to_pass_head(Admission *admission) {
 
 /* Only the head of the queue watches the memory, so small compiles cannot starve a large one. */
 static void wait_for_memory(Admission *admission) {
-    const char *queue_path = os_path_join(admission->claim.build, "queue");
+    const char *queue_path = build_file(admission, "queue");
     OsLock *queue = NULL;
     for (MemoryMark mark = memory_mark();; memory_release(mark)) {
         int64_t timeout_ms = os_clock_ms() + (int64_t)QUEUE_TIMEOUT_SECONDS * 1000;
@@ -139,7 +149,7 @@ static void wait_for_memory(Admission *admission) {
             break;
         int64_t start_ms = os_clock_ms();
         wait_for_change(admission, running);
-        admission->waited_ms += admission->are_cores_busy ? 0 : (int)(os_clock_ms() - start_ms);
+        admission->waited_ms += (int)(os_clock_ms() - start_ms);
     }
     os_unlock(queue);
 }
@@ -153,73 +163,85 @@ static const char *jobserver_address(void) {
     return address;
 }
 
-static bool has_token(const char *jobserver) {
-    Buffer token = os_take_tokens(jobserver, 1);
-    os_return_tokens(jobserver, token);
-    return token.size > 0;
+Admission admission_wait(const Cache *cache, Demand demand) {
+    Admission admission = {demand, *cache,
+                           (Claim){.process = os_process_id(),
+                                   .threads = demand.own_threads,
+                                   .megabytes = most(STARTING_MEGABYTES, demand.at_least),
+                                   .is_alone = demand.is_alone,
+                                   .build = ""},
+                           .jobserver = jobserver_address()};
+    if (demand.waits_for_memory) {
+        admission.claim.build = cache->build.directory;
+        admission.cache.directory = cache->directory ? cache->directory : cache->build.directory;
+        if (demand.is_alone || demand.at_least)
+            (void)os_create_file(build_file(&admission, SHORTAGE_FILE), "", 0);
+        (void)os_append_file(build_file(&admission, ARRIVED_FILE), ".");
+        wait_for_memory(&admission);
+        (void)os_append_file(build_file(&admission, STARTED_FILE), ".");
+    } else if (demand.most_threads > demand.own_threads) {
+        (void)try_to_enter(&admission, true);
+    }
+    return admission;
 }
 
-/* Calls that start together would all see the same idle cores, so their claims count too. */
-static int threads_to_spare(const Admission *admission, Claims claims, int cores) {
-    int unclaimed = cores;
+static bool may_be_short(const Admission *admission) {
+    return admission->demand.cap || os_available_megabytes() < admission->reserve;
+}
+
+static bool is_short(const Admission *admission) {
+    if (!may_be_short(admission))
+        return false;
+    Budget budget = budget_of(admission, current_claims(admission), true);
+    return budget_shortfall(&budget) > 0;
+}
+
+/* Calls that ask together would all see the same idle cores, so their claims count too. */
+static int threads_to_spare(const Admission *admission, Claims claims) {
+    int unclaimed = os_cores();
     EACH (const Claim, claim, claims)
         unclaimed -= claim->threads;
-    int idle = least(unclaimed, cores - os_runnable_threads());
-    if (idle <= 0)
+    if (unclaimed <= 0)
         return 0;
-    if (claims.count > 1) /* our own compile has not started yet */
-        measure(claims);
-    Budget budget = budget_of(admission, claims);
+    Budget budget = budget_of(admission, claims, false);
     int64_t spare = budget.available ? budget_spare(&budget) : 0;
-    return spare > 0 ? least(idle, spare / admission->claim.megabytes) : 0;
+    int each = most(most(BORROWED_MEGABYTES, budget.estimate), budget_highest_peak(&budget));
+    return spare > 0 ? least(unclaimed, spare / each) : 0;
 }
 
-/* A core is borrowed only if it is idle, there is enough memory for another thread, and make's
- * jobserver has a token for it. */
-static void borrow_cores(Admission *admission) {
-    int cores = os_cores();
-    const char *jobserver = admission->jobserver = jobserver_address();
-    if (os_runnable_threads() >= cores || (jobserver && !has_token(jobserver)))
-        return;
-    if (jobserver || admission->claim.slot > 0)
-        os_pause(SETTLING_MS);
-
+/* A core is borrowed only if it is idle, there is memory for another thread, and make's jobserver
+ * has a token for it. */
+static void change_threads(Admission *admission, int change) {
     Ledger ledger = ledger_open(&admission->cache, BRIEF_LOCK_SECONDS);
-    EACH (Claim, claim, ledger.claims) {
-        if (claim->slot != admission->claim.slot)
-            continue;
-        int extra = least(admission->demand.useful_threads - 1,
-                          threads_to_spare(admission, ledger.claims, cores));
-        if (jobserver)
-            admission->tokens = os_take_tokens(jobserver, (size_t)extra);
-        admission->borrowed_threads = jobserver ? (int)admission->tokens.size : extra;
-        claim->threads += admission->borrowed_threads;
-    }
+    if (change > 0)
+        change = ledger.lock ? least(change, threads_to_spare(admission, ledger.claims)) : 0;
+    if (admission->jobserver && change > 0)
+        change = os_take_tokens(admission->jobserver, change);
+    if (admission->jobserver && change < 0)
+        os_return_tokens(-change);
+    admission->claim.threads += change;
+    EACH (Claim, claim, ledger.claims)
+        if (claim->slot == admission->claim.slot)
+            claim->threads = admission->claim.threads;
     ledger_close(&ledger);
 }
 
-Admission admission_wait(const Cache *cache, Demand demand) {
-    Admission admission = {demand, *cache, .claim = {.build = ""}};
-    if (!demand.waits_for_memory && demand.useful_threads < 2)
-        return admission;
-    admission.claim = (Claim){.process = os_process_id(),
-                              .threads = demand.own_threads,
-                              .megabytes = BORROWED_MEGABYTES,
-                              .build = ""};
-    if (demand.waits_for_memory) {
-        admission.claim.build = cache->build.directory;
-        admission.claim.is_alone = demand.is_alone;
-        admission.cache.directory = cache->directory ? cache->directory : cache->build.directory;
-        admission.remembered = remembered_peak(&admission.cache, demand.name);
-        admission.arrived_ms = os_clock_ms();
-        (void)os_append_file(os_path_join(admission.claim.build, ARRIVED_FILE), ".");
-        wait_for_memory(&admission);
-    } else {
-        (void)try_to_enter(&admission, true);
-    }
-    if (admission.slot && demand.useful_threads > 1)
-        borrow_cores(&admission);
-    return admission;
+int admission_threads(Admission *admission, int wanted, int running) {
+    const Demand *demand = &admission->demand;
+    int held = admission->claim.threads;
+    if (!admission->slot)
+        return held;
+    MemoryMark mark = memory_mark();
+    wanted = most(demand->own_threads, least(wanted, demand->most_threads));
+    if (held > demand->own_threads && is_short(admission))
+        wanted = least(wanted, held - 1);
+    /* The threads that the compile holds but has not started yet will take idle cores too. */
+    if (wanted > held)
+        wanted = least(wanted, most(held, running + os_idle_cores()));
+    if (wanted != held)
+        change_threads(admission, wanted - held);
+    memory_release(mark);
+    return admission->claim.threads;
 }
 
 static int count_younger(const Claim *own, Claims claims) {
@@ -234,19 +256,17 @@ static int count_younger(const Claim *own, Claims claims) {
 bool admission_must_stop(const void *context) {
     static int64_t next_look_ms;
     const Admission *admission = context;
-    if (!admission->slot || os_clock_ms() < next_look_ms)
+    if (!admission->slot || !admission->demand.waits_for_memory || os_clock_ms() < next_look_ms)
         return false;
     MemoryMark mark = memory_mark();
     bool must_stop = false;
-    if (admission->demand.cap || os_available_megabytes() < admission->reserve) {
+    if (may_be_short(admission)) {
         Claims claims = current_claims(admission);
         int younger = count_younger(&admission->claim, claims);
         next_look_ms = os_clock_ms() + (int64_t)younger * PAUSE_MS_PER_YOUNGER;
         if (claims.count > 1 && younger < WATCHING_COMPILES) {
-            measure(claims);
-            Budget budget = budget_of(admission, claims);
-            const Claim *victim = budget_claim_to_stop(&budget);
-            must_stop = victim && victim->slot == admission->claim.slot;
+            Budget budget = budget_of(admission, claims, true);
+            must_stop = budget_stops(&budget, admission->claim.slot);
         }
     }
     memory_release(mark);
@@ -254,15 +274,11 @@ bool admission_must_stop(const void *context) {
 }
 
 void admission_end(const Admission *admission, Outcome outcome) {
-    const Demand *demand = &admission->demand;
-    int peak = outcome.peak_megabytes;
     /* The next compile must see this peak when it sees the free slot. */
-    if (demand->waits_for_memory && outcome_ok(outcome) && peak > 0) {
-        add_recent_peak(admission->claim.build, peak);
-        if (peak > admission->remembered || !demand->may_be_cache_hit)
-            remember_peak(&admission->cache, demand->name, peak);
-    }
+    if (admission->demand.waits_for_memory && outcome_ok(outcome))
+        (void)os_append_file(build_file(admission, PEAKS_FILE),
+                             text_format("%0*d\n", PEAK_LINE_SIZE - 1, outcome.peak_megabytes));
     os_unlock(admission->slot);
     if (admission->jobserver)
-        os_return_tokens(admission->jobserver, admission->tokens);
+        os_return_tokens(admission->claim.threads - admission->demand.own_threads);
 }

@@ -13,6 +13,7 @@
 #include "os/system.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define FIRST_NVCC_FILE "first-nvcc"
@@ -24,27 +25,15 @@ enum {
     FIELD_KIND = 2,
 };
 
-typedef enum {
-    EVENT_START,   /* the tool, its directory and, in build.log, its arguments */
-    EVENT_WAIT,    /* milliseconds */
-    EVENT_RUN,     /* the status, the CPU's milliseconds, those for other GPUs, and the reruns */
-    EVENT_RETRY,   /* its name and, in build.log, its values */
-    EVENT_MESSAGE, /* code, severity, 1 for a cause or 2 for a test's, text, fix, remedy, commands
-                    */
-    EVENT_ERROR,   /* the step's directory, and the line */
-    EVENT_LINKED,  /* the objects and archives that a link takes */
-    EVENT_LIBRARY, /* the name of a shared library that was made, and 1 for device code */
-    EVENT_END,     /* the tool, the status, and FAILED or "-" */
-    EVENT_COUNT,
-} EventKind;
-
 static const struct {
     const char *name;
     size_t least_fields;
 } event_kinds[EVENT_COUNT] = {
-    [EVENT_START] = {"start", 2},   [EVENT_WAIT] = {"wait", 1},       [EVENT_RUN] = {"run", 4},
-    [EVENT_RETRY] = {"retry", 1},   [EVENT_MESSAGE] = {"message", 6}, [EVENT_ERROR] = {"error", 2},
-    [EVENT_LINKED] = {"linked", 1}, [EVENT_LIBRARY] = {"library", 2}, [EVENT_END] = {"end", 3},
+    [EVENT_START] = {"start", 3},     [EVENT_WAIT] = {"wait", 1},
+    [EVENT_RUN] = {"run", 5},         [EVENT_RETRY] = {"retry", 1},
+    [EVENT_MESSAGE] = {"message", 6}, [EVENT_ERROR] = {"error", 2},
+    [EVENT_LINKED] = {"linked", 1},   [EVENT_LIBRARY] = {"library", 2},
+    [EVENT_END] = {"end", 3},         [EVENT_SUBCOMMAND] = {"subcommand", 3},
 };
 
 static const char *users_log(const Settings *settings) {
@@ -87,8 +76,22 @@ static const char *directory_field(void) {
     return directory && text_is_printable(directory) ? directory : "-";
 }
 
+/* What a person would call the step: its first source, or else its output. */
+static const char *file_field(Strings arguments) {
+    const char *file = "-";
+    for (size_t i = 0; i < arguments.count; i++) {
+        const char *word = arguments.items[i];
+        if (*word != '-' && text_matches_any(word, "*.cu *.c *.cc *.cpp *.cxx"))
+            return text_printable(word);
+        file = i > 0 && *word && text_equal(arguments.items[i - 1], "-o") ? word : file;
+    }
+    return text_printable(file);
+}
+
 void event_start(const Settings *settings, const char *tool, Strings arguments) {
-    (void)log_event(settings, EVENT_START, STRINGS(tool, directory_field()), arguments);
+    if (users_log(settings) || settings->build.directory)
+        (void)log_event(settings, EVENT_START,
+                        STRINGS(tool, directory_field(), file_field(arguments)), arguments);
 }
 
 void event_wait(const Settings *settings, int64_t milliseconds) {
@@ -98,9 +101,16 @@ void event_wait(const Settings *settings, int64_t milliseconds) {
 
 void event_run(const Settings *settings, Outcome outcome, int64_t ms_for_other_gpus,
                bool is_rerun) {
-    Strings fields = STRINGS(number(outcome.code), number(outcome.cpu_ms),
-                             number(ms_for_other_gpus), number(is_rerun));
+    Strings fields =
+        STRINGS(number(outcome.code), number(outcome.cpu_ms), number(ms_for_other_gpus),
+                number(is_rerun), number(outcome.peak_megabytes));
     (void)log_event(settings, EVENT_RUN, fields, (Strings){0});
+}
+
+void event_subcommand(const Settings *settings, const char *name, int64_t ms, int peak_megabytes) {
+    (void)log_event(settings, EVENT_SUBCOMMAND,
+                    STRINGS(text_printable(name), number(ms), number(peak_megabytes)),
+                    (Strings){0});
 }
 
 void event_retry(const Settings *settings, const char *name, Strings values) {
@@ -213,12 +223,6 @@ static void add_event(ExecLog *log, EventKind kind, Strings fields) {
         strings_add_new(&log->shared_libraries, fields.items[0]);
         log->has_linked_kernels |= text_number(fields.items[1]) != 0;
     }
-    if (kind == EVENT_WAIT)
-        log->usage.waited_ms += text_number(fields.items[0]);
-    if (kind == EVENT_RUN) {
-        log->usage.ms_for_other_gpus += text_number(fields.items[2]);
-        log->usage.reruns += text_number(fields.items[3]);
-    }
     if (kind == EVENT_MESSAGE)
         add_message(log, fields);
 }
@@ -230,8 +234,12 @@ ExecLog exec_log_read(const char *directory) {
         for (EventKind kind = 0; kind < EVENT_COUNT; kind++)
             if (words.count > FIELD_KIND + event_kinds[kind].least_fields &&
                 text_equal(words.items[FIELD_KIND], event_kinds[kind].name))
-                add_event(&log, kind, strings_after(words, FIELD_KIND + 1));
+                PUSH(log.events,
+                     (Event){strtoll(words.items[0], NULL, 10), text_number(words.items[1]), kind,
+                             strings_after(words, FIELD_KIND + 1)});
     }
+    EACH (const Event, event, log.events)
+        add_event(&log, event->kind, event->fields);
     return log;
 }
 

@@ -11,7 +11,10 @@ enum {
 };
 
 /* No rule finds every secret in a command, so a new report is private too. */
-static bool write_report(const char *path, const char *text) {
+static bool write_report(Invocation invocation, const char *option, const char *text) {
+    const char *path = option_value(invocation, option);
+    if (!path)
+        return true;
     /* A name such as /dev/stdout may lead to the build's log, and a pipe may be opened only once.
      */
     bool is_stream = os_file_kind(path) == FILE_SPECIAL ||
@@ -19,7 +22,7 @@ static bool write_report(const char *path, const char *text) {
     (void)os_create_file(path, "", 0);
     return (is_stream ? !*text || os_append_file(path, text) : os_save_file(path, text, true)) ||
            report_error(NVS_CANNOT_WRITE, text_format("cannot write %s: %s", path, os_error()),
-                        "give --report a file in a writable directory");
+                        text_format("give %s a file in a writable directory", option));
 }
 
 static const char *report_text(Strings command, const BuildRun *run) {
@@ -47,7 +50,6 @@ static BuildRun run_once(const BuildRequest *request) {
 int command_exec(Invocation invocation) {
     BuildRequest request = {invocation.build, invocation.operands,
                             .options = invocation.setting_flags};
-    const char *report = option_value(invocation, "--report");
     if (request.command.count == 0)
         return usage_error("exec", "exec needs a command");
     if (option_value(invocation, "--only-my-gpu"))
@@ -59,14 +61,16 @@ int command_exec(Invocation invocation) {
     if (is_confirmed && !option_value(invocation, "--fix"))
         return usage_error("exec", "--yes needs --fix");
     /* A bad path should not come to light only after an hour of building. */
-    if (report && !write_report(report, ""))
+    if (!write_report(invocation, "--report", "") || !write_report(invocation, "--trace", ""))
         return EXIT_BAD_INPUT;
 
     FixedTrees remembered = resume_fixed_trees(&request);
     BuildRun run =
         may_fix ? run_with_fixes(&request, remembered, is_confirmed) : run_once(&request);
-    if (report && !write_report(report, report_text(request.command, &run)) &&
-        outcome_ok(run.outcome))
+    bool is_written = write_report(invocation, "--report", report_text(request.command, &run));
+    if (option_value(invocation, "--trace"))
+        is_written &= write_report(invocation, "--trace", json_text(timeline_trace(&run.timeline)));
+    if (!is_written && outcome_ok(run.outcome))
         run.outcome.code = EXIT_REFUSED;
     os_exit_like(run.outcome);
 }

@@ -8,6 +8,7 @@
 #include "proof/smoke.h"
 #include "report/output.h"
 #include "steps/nvcc/command.h"
+#include "steps/nvcc/overlap.h"
 #include "steps/nvcc/smoke_test.h"
 
 #include <stdio.h>
@@ -64,6 +65,13 @@ static void explain_setting(const Step *step, Explanation *explanation, SettingI
              (Choice){topic, value->text, "named in the settings", value->origin});
 }
 
+/* The plan cannot know what nvcc's dry run and the trial will show. */
+static Choice way_of(const Step *step, Choice planned) {
+    const char *why_not =
+        step->plan.resources.overlaps && !step_refusal(step) ? why_not_overlapped(step) : NULL;
+    return why_not ? (Choice){TOPIC_THREADS, PLAIN_NVCC, why_not, planned.origin} : planned;
+}
+
 static Explanation explain(const Step *step) {
     Explanation explanation = {0};
     messages_extend(&explanation.messages, step->messages);
@@ -73,7 +81,7 @@ static Explanation explain(const Step *step) {
     PUSH(explanation.choices, (Choice){TOPIC_MODE, mode_name(step->job.mode),
                                        "determined by the nvcc options", "the build"});
     EACH (const Choice, choice, step->plan.decisions.choices)
-        PUSH(explanation.choices, *choice);
+        PUSH(explanation.choices, choice->topic == TOPIC_THREADS ? way_of(step, *choice) : *choice);
     explain_setting(step, &explanation, SETTING_BUILD_FLAGS, TOPIC_FLAGS);
     explain_setting(step, &explanation, SETTING_BUILD_LAUNCHER, TOPIC_LAUNCHER);
 

@@ -129,8 +129,12 @@ static void add_own_messages(const BuildRequest *request, BuildRun *run,
     add_pytorch_messages(log, use.python ? choose_build_toolkit(&informed) : setup, use,
                          has_failed);
     /* An inner exec passes its log on, so the outer one draws the conclusions. */
-    if (!build_has_summary(request->outer))
-        messages_extend(&messages, usage_notes(log->usage, run->outcome.cpu_ms));
+    if (!build_has_summary(request->outer) && !run->is_interactive)
+        messages_extend(
+            &messages,
+            timeline_notes(&run->timeline,
+                           (BuildTimes){request->command, os_nonempty_variable("MAX_JOBS"),
+                                        os_cores(), run->wall_ms, run->outcome.cpu_ms}));
     Messages own = log->calls > 0 || !run->root ? messages : (Messages){0};
     EACH_STRING (tree, directories_named_by(request->command))
         if (cmake_has_cached_no_cuda(tree))
@@ -183,11 +187,13 @@ BuildRun run_build(const BuildRequest *request, const Setup *setup) {
         has_summary && !is_interactive ? status_line_start(environment.directory) : NULL;
     BuildRun run = {setup, run_command(request->command, environment.variables, status),
                     .root = environment.root, .is_interactive = is_interactive};
+    run.wall_ms = os_clock_ms() - start_ms;
     status_line_end(status);
     event_end(&setup->settings, TOOL_EXEC, run.outcome.code, !outcome_ok(run.outcome));
 
     Summary *summary = &run.summary;
     summary->log = exec_log_read(environment.directory);
+    run.timeline = timeline_of(summary->log.events);
     events_pass_on(request->outer, environment.directory);
     add_own_messages(request, &run, &environment);
     if (outcome_ok(run.outcome) &&

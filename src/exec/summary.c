@@ -7,8 +7,6 @@
 enum {
     /* A message that names a file differs for each file. The report has them all. */
     SHOWN_PER_CODE = 10,
-    /* A loss of less time than this is not worth a note. */
-    NOTABLE_MS = 20 * 1000,
 };
 
 typedef enum {
@@ -51,30 +49,6 @@ bool log_has_refused_output(const ExecLog *log) {
             message_has_class(logged->message, MESSAGE_BAD_OUTPUT))
             return true;
     return false;
-}
-
-Messages usage_notes(Usage usage, int64_t build_cpu_ms) {
-    Messages notes = {0};
-    int64_t other_ms = usage.ms_for_other_gpus;
-    if (other_ms >= NOTABLE_MS && 2 * other_ms > build_cpu_ms)
-        PUSH(notes,
-             message_note(NVS_TIME_ON_OTHER_GPUS,
-                          "most of this build's time went into code for other GPUs than yours",
-                          "if the result is only for your own GPUs, build with nvcc-safe exec "
-                          "--only-my-gpu, or set gpu.only = on"));
-    if (usage.reruns == 0 && usage.waited_ms < NOTABLE_MS)
-        return notes;
-    /* A wait rests on an estimate, so only a rerun proves that memory was short. */
-    const char *what =
-        usage.reruns == 0
-            ? "compiles waited, because all of the build's jobs might not have fit in memory"
-        : usage.reruns == 1
-            ? "memory ran short, so 1 compile was run again"
-            : text_format("memory ran short, so %d compiles were run again", usage.reruns);
-    PUSH(notes, message_note(NVS_SHORT_OF_MEMORY, what,
-                             "more free memory would make the build faster; "
-                             "build.memory = off lets every compile start at once"));
-    return notes;
 }
 
 static bool calls_for_remedy(const Summary *summary, const LoggedMessage *logged) {

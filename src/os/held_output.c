@@ -20,7 +20,7 @@ bool held_stream_add(HeldStream *stream, const char *bytes, size_t size) {
         buffer_add(held, bytes, size);
     if (stream->is_shown)
         return pass_on(outcome, stream->is_stderr, bytes, size);
-    if (held->size < HELD_BYTE_LIMIT || stream->is_probe)
+    if (held->size < HELD_BYTE_LIMIT || stream->drops_overflow)
         return true;
 
     Buffer all = *held;

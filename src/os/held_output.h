@@ -6,9 +6,9 @@
 typedef struct {
     Outcome *outcome;
     bool is_stderr;
-    bool is_probe;     /* output beyond the limit is dropped instead of written through */
-    bool is_shown;     /* output is written through, and a copy is kept */
-    bool is_passed_on; /* the limit was exceeded, so output is now written through */
+    bool drops_overflow; /* output beyond the limit is not written through */
+    bool is_shown;       /* output is written through, and a copy is kept */
+    bool is_passed_on;   /* the limit was exceeded, so output is now written through */
 } HeldStream;
 
 /* Returns false once nothing more can be written. The caller should then close the child's pipe. */

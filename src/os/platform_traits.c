@@ -5,16 +5,13 @@
 
 #include <string.h>
 
-static const PlatformTraits posix = {
-    .uses_shell = true,
-    .safe_in_path = "_-+./",
-    .object_suffix = ".o",
-    .program_suffix = "",
-    .default_program = "a.out",
-    .default_archive = "a.a",
-    .archive_format = "lib%s.a",
-    .quote = text_quote,
-};
+#define POSIX_TRAITS                                                                               \
+    .uses_shell = true, .safe_in_path = "_-+./", .object_suffix = ".o", .program_suffix = "",      \
+    .default_program = "a.out", .default_archive = "a.a", .archive_format = "lib%s.a",             \
+    .quote = text_quote
+
+static const PlatformTraits with_proc = {POSIX_TRAITS, .can_watch_children = true};
+static const PlatformTraits posix = {POSIX_TRAITS};
 
 static const PlatformTraits windows = {
     .uses_msvc = true,
@@ -31,6 +28,8 @@ static const PlatformTraits windows = {
 };
 
 const PlatformTraits *platform_traits_of(const char *system) {
+    if (text_equal(system, "linux"))
+        return &with_proc;
     return text_equal(system, "windows") ? &windows : &posix;
 }
 

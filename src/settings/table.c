@@ -77,8 +77,8 @@ const Setting setting_table[SETTING_COUNT] = {
                                 "A compiler cache to put in front of the real nvcc."},
     [SETTING_BUILD_THREADS] =
         {"build.threads", "auto", "auto", TYPE_NUMBER,
-         "The value of nvcc's --threads, if the build does not pass one. auto uses one thread for "
-         "each target, up to the number of idle cores."},
+         "How many of a compile's subcommands run at once, if the build passes no --threads. auto "
+         "uses idle cores, and 1 leaves the compile to nvcc."},
     [SETTING_BUILD_MEMORY] =
         {"build.memory", "auto", "auto off", TYPE_MEMORY,
          "Under exec, a compile waits until there is memory for it. An amount also caps what the "

@@ -356,9 +356,10 @@ static Machine *machine_of(const World *world, Settings settings) {
 
 Planned plan_on(World world, const char *command_line) {
     test_files = (Strings){0};
-    Planned planned = {.call = call_parse((CallText){.arguments = text_split(command_line, " "),
-                                                     .read_file = read_test_file,
-                                                     .traits = platform_traits_of(world.system)})};
+    Planned planned = {.call = call_parse((CallText){
+                           .arguments = text_split(command_line, " "),
+                           .read_file = read_test_file,
+                           .traits = platform_traits_of(world.system ? world.system : "linux")})};
     planned.facts = (Facts){.processor = world.processor ? world.processor : "x86_64",
                             .ccbin_variable = world.ccbin_variable};
     planned.job = job_with_cuda_sources(&planned.call, world.retries.values[RETRY_AS_CUDA]);

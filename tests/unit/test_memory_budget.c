@@ -2,7 +2,6 @@
 #include "support.h"
 
 #include "build/memory_budget.h"
-#include "exec/summary.h"
 
 static Claim running(int expected, int in_use) {
     return (Claim){.threads = 1,
@@ -16,7 +15,8 @@ static Budget budget_of(int available, Claim *claims, size_t count) {
 }
 
 static bool admits(Budget budget, int threads, int megabytes) {
-    return budget_admits(&budget, &(Claim){.threads = threads, .megabytes = megabytes});
+    return budget_admits(&budget,
+                         &(Claim){.threads = threads, .megabytes = megabytes, .build = "ours"});
 }
 
 TEST(memory_that_a_running_compile_will_still_take_is_not_spare) {
@@ -60,44 +60,40 @@ TEST(a_compile_that_runs_alone_has_no_company) {
     assert_false(admits(budget, 1, 100));
 }
 
-TEST(on_busy_cores_the_waiting_compiles_start_only_if_they_all_fit) {
-    Claim claims[] = {running(1000, 1000), running(1000, 1000)};
-    Budget budget = budget_of(14000, claims, 2);
-    budget.cores = 2;
-    budget.runnable = 3;
-    budget.others_waiting = 12;
-    assert_true(admits(budget, 1, 1000));
-    budget.others_waiting = 13;
-    assert_false(admits(budget, 1, 1000));
-    budget.runnable = 1;
-    assert_true(admits(budget, 1, 1000));
-    budget.runnable = 9;
-    claims[1].build = "theirs";
-    assert_true(admits(budget, 1, 1000));
-    assert_true(budget_has_busy_cores(&budget));
+TEST(an_estimate_applies_to_every_compile_of_its_build) {
+    Claim claims[] = {running(128, 1000), running(128, 500), running(128, 2000)};
+    claims[2].build = "theirs";
+    Budget budget = budget_of(4500, claims, 3);
+    assert_int_equal(budget_highest_peak(&budget), 1000);
+    assert_int_equal(budget_spare(&budget), 4000);
+    assert_true(admits(budget, 1, 128));
+    budget.estimate = 2000;
+    assert_int_equal(budget_spare(&budget), 1500);
+    assert_false(admits(budget, 1, 128));
 }
 
-TEST(the_estimate_follows_the_finished_compiles_and_the_running_ones) {
-    Claim claim = running(4096, 100);
-    Budget budget = budget_of(64000, &claim, 1);
-    assert_int_equal(budget_estimate(&budget, 0), 4096);
-    assert_int_equal(budget_estimate(&budget, 300), 300);
-    claim = running(4096, 2000);
-    assert_int_equal(budget_estimate(&budget, 300), 2000);
-    claim = running(300, 2000);
-    assert_int_equal(budget_estimate(&budget, 300), 4000);
+/* A letter for each compile, from the oldest on: `x` if it must give way. */
+static const char *stops(Budget budget) {
+    Buffer marks = {0};
+    for (int slot = 0; slot < (int)budget.claims.count; slot++)
+        budget.claims.items[slot].slot = slot;
+    EACH (const Claim, claim, budget.claims)
+        buffer_add_text(&marks, budget_stops(&budget, claim->slot) ? "x" : "-");
+    return buffer_text(marks);
 }
 
-TEST(the_youngest_compile_that_holds_memory_gives_way_and_the_oldest_never) {
+TEST(as_few_of_the_youngest_give_way_as_free_enough_and_the_oldest_never) {
     Claim claims[] = {running(300, 3000), running(300, 3000), running(300, 900), running(300, 5)};
     Budget budget = budget_of(1000, claims, 4);
-    assert_null(budget_claim_to_stop(&budget));
-    budget.cap = 6000;
-    assert_ptr_equal(budget_claim_to_stop(&budget), &claims[2]);
+    assert_string_equal(stops(budget), "----");
+    budget.cap = 6100;
+    assert_string_equal(stops(budget), "--x-");
+    budget.cap = 100;
+    assert_string_equal(stops(budget), "-xx-");
     budget = budget_of(100, claims, 4);
-    assert_ptr_equal(budget_claim_to_stop(&budget), &claims[2]);
+    assert_string_equal(stops(budget), "--x-");
     claims[1].build = claims[2].build = "theirs";
-    assert_null(budget_claim_to_stop(&budget));
+    assert_string_equal(stops(budget), "----");
 }
 
 static Settings with_memory(const char *text) {
@@ -116,23 +112,15 @@ TEST(the_cap_is_read_as_people_write_it) {
         assert_has(messages_text(with_memory(text).messages), "such as 16G");
 }
 
-TEST(the_summary_says_that_memory_was_short_only_after_a_rerun) {
-    assert_int_equal(usage_notes((Usage){.waited_ms = 5000}, 0).count, 0);
-    assert_has(messages_text(usage_notes((Usage){.waited_ms = 60000}, 0)), "might not have fit");
-    assert_has(messages_text(usage_notes((Usage){.reruns = 2}, 0)), "ran short, so 2 compiles");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(memory_that_a_running_compile_will_still_take_is_not_spare),
         cmocka_unit_test(the_cap_counts_only_this_build_and_the_system_counts_all),
         cmocka_unit_test(a_build_with_nothing_running_may_always_start_one),
         cmocka_unit_test(a_compile_that_runs_alone_has_no_company),
-        cmocka_unit_test(on_busy_cores_the_waiting_compiles_start_only_if_they_all_fit),
-        cmocka_unit_test(the_estimate_follows_the_finished_compiles_and_the_running_ones),
-        cmocka_unit_test(the_youngest_compile_that_holds_memory_gives_way_and_the_oldest_never),
+        cmocka_unit_test(an_estimate_applies_to_every_compile_of_its_build),
+        cmocka_unit_test(as_few_of_the_youngest_give_way_as_free_enough_and_the_oldest_never),
         cmocka_unit_test(the_cap_is_read_as_people_write_it),
-        cmocka_unit_test(the_summary_says_that_memory_was_short_only_after_a_rerun),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,6 @@
 /* Which entries of the build's list gpu.only keeps. */
 #include "support.h"
 
-#include "exec/summary.h"
-
 #include <string.h>
 
 #define G(from, code) "-gencode=arch=compute_" #from ",code=" #code " "
@@ -88,12 +86,6 @@ TEST(when_it_is_off_the_saving_is_only_estimated) {
     assert_int_equal(narrowed("8.6", USUAL "-c k.cu").plan.percent_for_other_gpus, 0);
 }
 
-TEST(it_is_suggested_only_if_it_would_save_most_of_a_slow_build) {
-    assert_has(messages_text(usage_notes((Usage){.ms_for_other_gpus = 60000}, 100000)), "NVS182");
-    assert_int_equal(usage_notes((Usage){.ms_for_other_gpus = 60000}, 200000).count, 0);
-    assert_int_equal(usage_notes((Usage){.ms_for_other_gpus = 6000}, 10000).count, 0);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_gpu_keeps_the_entry_that_its_driver_would_load),
@@ -104,7 +96,6 @@ int main(void) {
         cmocka_unit_test(other_calls_are_left_alone),
         cmocka_unit_test(with_no_gpu_the_list_stays_and_a_note_says_so),
         cmocka_unit_test(when_it_is_off_the_saving_is_only_estimated),
-        cmocka_unit_test(it_is_suggested_only_if_it_would_save_most_of_a_slow_build),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,8 +27,10 @@ enum {
     PROGRAM_KILL_TIMEOUT_MS = 10000,
 };
 
-typedef struct {
+typedef struct OsChild {
     Command command;
+    Outcome outcome;
+    bool drops_overflow;
     pid_t id;
     Channel output, errors;
     bool merged; /* both streams go to `output` */
@@ -76,23 +78,22 @@ static bool stdout_is_stderr(void) {
            output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
 }
 
-static bool open_channels(Child *child, Outcome *outcome) {
+static bool open_channels(Child *child) {
     ChildKind kind = child->command.kind;
     if (kind == CHILD_JOB || kind == CHILD_PROGRAM)
         return true;
+    HeldStream held = {&child->outcome, .drops_overflow = child->drops_overflow,
+                       .is_shown = child->command.shows_held_output};
     if (kind == CHILD_PROBE) {
         child->merged = true;
-        return channel_open(&child->output, -1, (HeldStream){outcome, .is_probe = true});
+        return channel_open(&child->output, -1, held);
     }
-    bool is_shown = child->command.shows_held_output;
     /* Under `2>&1` one channel keeps the lines in their order. */
     child->merged = kind == CHILD_JOB_HOLDING_ALL && stdout_is_stderr();
-    if (kind == CHILD_JOB_HOLDING_ALL &&
-        !channel_open(&child->output, STDOUT_FILENO, (HeldStream){outcome, .is_shown = is_shown}))
+    if (kind == CHILD_JOB_HOLDING_ALL && !channel_open(&child->output, STDOUT_FILENO, held))
         return false;
-    return child->merged ||
-           channel_open(&child->errors, STDERR_FILENO,
-                        (HeldStream){outcome, .is_stderr = true, .is_shown = is_shown});
+    held.is_stderr = true;
+    return child->merged || channel_open(&child->errors, STDERR_FILENO, held);
 }
 
 static bool redirect(int from, int to) {
@@ -204,16 +205,26 @@ static void kill_child(const Child *child) {
 }
 
 /* Waits for output or a signal, and reads the output. Returns false if the wait timed out. */
-static bool poll_child(Child *child, int wait_ms) {
-    struct pollfd watched[] = {
-        {.fd = lifetime_wakeup_descriptor(), .events = POLLIN},
-        {.fd = child->output.read_end, .events = POLLIN},
-        {.fd = child->errors.read_end, .events = POLLIN},
-    };
-    int events = poll(watched, COUNT_OF(watched), wait_ms);
-    channel_drain(&child->output);
-    channel_drain(&child->errors);
+static bool poll_children(OsChildren children, int wait_ms) {
+    MemoryMark mark = memory_mark();
+    struct pollfd *watched = memory_allocate(2 * children.count + 1, sizeof *watched);
+    nfds_t count = 0;
+    watched[count++] = (struct pollfd){.fd = lifetime_wakeup_descriptor(), .events = POLLIN};
+    EACH (Child *, child, children) {
+        watched[count++] = (struct pollfd){.fd = (*child)->output.read_end, .events = POLLIN};
+        watched[count++] = (struct pollfd){.fd = (*child)->errors.read_end, .events = POLLIN};
+    }
+    int events = poll(watched, count, wait_ms);
+    memory_release(mark);
+    EACH (Child *, child, children) {
+        channel_drain(&(*child)->output);
+        channel_drain(&(*child)->errors);
+    }
     return events != 0;
+}
+
+static bool poll_child(Child *child, int wait_ms) {
+    return poll_children((OsChildren){&child, 1, 1}, wait_ms);
 }
 
 /* A shell with job control has a process group of its own, so its `suspend` stops only itself. The
@@ -248,7 +259,8 @@ static bool has_ended(Child *child, int *status) {
 
 /* The killing is repeated, since nvcc may have been between two steps. A job is left alone once the
  * user has seen some of its output. */
-static void stop_if_asked(Child *child, Outcome *outcome) {
+static void stop_if_asked(Child *child) {
+    Outcome *outcome = &child->outcome;
     const Command *command = &child->command;
     if (!command->must_stop || clock_ms() < child->next_stop_check_ms)
         return;
@@ -256,10 +268,14 @@ static void stop_if_asked(Child *child, Outcome *outcome) {
     if (!outcome->was_stopped && !outcome->was_passed_on)
         outcome->was_stopped = command->must_stop(command->context);
     if (outcome->was_stopped)
-        process_tree_kill_leaves(child->id);
+        process_tree_kill_leaves(&child->id, 1);
 }
 
-static void record_usage(const struct rusage *usage, Outcome *outcome) {
+static void record_end(Child *child, int status) {
+    const struct rusage *usage = &child->usage;
+    Outcome *outcome = &child->outcome;
+    outcome->end = WIFSIGNALED(status) ? END_SIGNALLED : END_EXITED;
+    outcome->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     outcome->cpu_ms = (int64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000 +
                       (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1000;
 #ifdef __APPLE__
@@ -270,7 +286,7 @@ static void record_usage(const struct rusage *usage, Outcome *outcome) {
 }
 
 /* Waits for the child, not for its streams: a daemon that it started may hold them open. */
-static bool ends_by(Child *child, int64_t deadline_ms, int *status, Outcome *outcome) {
+static bool ends_by(Child *child, int64_t deadline_ms, int *status) {
     for (;;) {
         int pending = lifetime_take_signal();
         if (child->command.kind == CHILD_PROBE && os_interrupted())
@@ -282,7 +298,7 @@ static bool ends_by(Child *child, int64_t deadline_ms, int *status, Outcome *out
             (void)poll_child(child, 0);
             return true;
         }
-        stop_if_asked(child, outcome);
+        stop_if_asked(child);
         int64_t left_ms = deadline_ms - clock_ms();
         if (left_ms <= 0)
             return false;
@@ -294,49 +310,94 @@ static bool ends_by(Child *child, int64_t deadline_ms, int *status, Outcome *out
     }
 }
 
-static void await(Child *child, Outcome *outcome) {
+static void await(Child *child) {
+    Outcome *outcome = &child->outcome;
     int64_t limit_ms = (int64_t)child->command.timeout_seconds * 1000;
     bool is_program = child->command.kind == CHILD_PROGRAM;
     int wait_ms = is_program ? PROGRAM_KILL_TIMEOUT_MS : KILL_TIMEOUT_MS;
     int status = 0;
-    if (!ends_by(child, limit_ms > 0 ? clock_ms() + limit_ms : INT64_MAX, &status, outcome)) {
+    bool is_late = !ends_by(child, limit_ms > 0 ? clock_ms() + limit_ms : INT64_MAX, &status);
+    if (is_late) {
         kill_child(child);
-        (void)ends_by(child, clock_ms() + wait_ms, &status, outcome);
-        outcome->end = END_TIMED_OUT;
-    } else if (WIFSIGNALED(status)) {
-        outcome->end = END_SIGNALLED;
-        outcome->code = WTERMSIG(status);
-    } else {
-        outcome->end = END_EXITED;
-        outcome->code = WEXITSTATUS(status);
+        (void)ends_by(child, clock_ms() + wait_ms, &status);
     }
-    record_usage(&child->usage, outcome);
+    record_end(child, is_late ? 0 : status);
+    outcome->end = is_late ? END_TIMED_OUT : outcome->end;
     outcome->memory_ran_out =
         !outcome_ok(*outcome) && child->oom_kills >= 0 && os_memory_kills() > child->oom_kills;
-    if (is_program && (outcome->end == END_TIMED_OUT || os_interrupted()))
+    if (is_program && (is_late || os_interrupted()))
         orphans_kill(child->earlier_children, clock_ms() + wait_ms);
+}
+
+static void close_channels(Child *child) {
+    channel_close(&child->output.read_end);
+    channel_close(&child->errors.read_end);
+}
+
+/* On failure, errno has the reason. */
+static bool open_and_start(Child *child, Command command, bool drops_overflow) {
+    *child = (Child){command,
+                     {.end = END_NOT_STARTED},
+                     drops_overflow,
+                     .output = NO_CHANNEL,
+                     .errors = NO_CHANNEL,
+                     .oom_kills = -1};
+    if (command.kind == CHILD_PROGRAM)
+        child->earlier_children = orphans_adopt();
+    bool started = open_channels(child) && start_command(child);
+    int reason = errno;
+    channel_close(&child->output.write_end);
+    channel_close(&child->errors.write_end);
+    if (!started)
+        close_channels(child);
+    errno = reason;
+    return started;
 }
 
 Outcome os_run(Command command) {
     os_stop_if_interrupted();
-    Outcome outcome = {.end = END_NOT_STARTED};
-    Child child = {.command = command, .output = NO_CHANNEL, .errors = NO_CHANNEL, .oom_kills = -1};
-    if (command.kind == CHILD_PROGRAM)
-        child.earlier_children = orphans_adopt();
-    bool started = open_channels(&child, &outcome) && start_command(&child);
-    int reason = errno;
-    channel_close(&child.output.write_end);
-    channel_close(&child.errors.write_end);
-    if (started)
-        await(&child, &outcome);
-    channel_close(&child.output.read_end);
-    channel_close(&child.errors.read_end);
-
+    Child child;
+    if (!open_and_start(&child, command, command.kind == CHILD_PROBE))
+        return child.outcome;
+    await(&child);
+    close_channels(&child);
     /* The output of an interrupted probe must not be used as its result. */
     if (command.kind == CHILD_PROBE)
         os_stop_if_interrupted();
-    errno = reason;
-    return outcome;
+    return child.outcome;
+}
+
+OsChild *os_child_start(Command command) {
+    Child *child = NEW(Child);
+    return open_and_start(child, command, true) ? child : NULL;
+}
+
+void os_children_wait(OsChildren children, int milliseconds) {
+    (void)poll_children(children, milliseconds);
+    (void)lifetime_take_signal();
+}
+
+const Outcome *os_child_outcome(OsChild *child) {
+    int status = 0;
+    if (child->outcome.end == END_NOT_STARTED && has_ended(child, &status)) {
+        (void)poll_child(child, 0);
+        close_channels(child);
+        record_end(child, status);
+    }
+    return child->outcome.end == END_NOT_STARTED ? NULL : &child->outcome;
+}
+
+void os_children_kill(OsChildren children) {
+    for (pid_t *ids = memory_allocate(children.count + 1, sizeof *ids);;) {
+        size_t count = 0;
+        EACH (Child *, child, children)
+            if (!os_child_outcome(*child))
+                ids[count++] = (*child)->id;
+        if (count == 0)
+            return;
+        process_tree_kill_leaves(ids, count);
+        os_children_wait(children, POLL_INTERVAL_MS);
+    }
 }
 
 Buffer os_read_input(void) {

@@ -82,12 +82,15 @@ OsUsage os_usage_of(const OsProcesses *all, int root) {
     return usage;
 }
 
-void process_tree_kill_leaves(pid_t root) {
+void process_tree_kill_leaves(const pid_t *roots, size_t count) {
     MemoryMark mark = memory_mark();
-    OsProcesses tree = tree_of(os_processes(), root);
-    EACH (const Process, process, tree)
-        if (!process->has_children)
-            (void)kill(process->id, SIGKILL);
+    const OsProcesses *all = os_processes();
+    for (size_t i = 0; i < count; i++) {
+        OsProcesses tree = tree_of(all, roots[i]);
+        EACH (const Process, process, tree)
+            if (!process->has_children)
+                (void)kill(process->id, SIGKILL);
+    }
     memory_release(mark);
 }
 

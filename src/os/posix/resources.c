@@ -7,6 +7,7 @@
 #include "os/system.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -73,9 +74,12 @@ int os_cores(void) {
     return (int)cores;
 }
 
-int os_runnable_threads(void) {
+/* The count of runnable threads is the whole machine's, also in a container. */
+int os_idle_cores(void) {
     Strings fields = text_split(read_text("/proc", "loadavg"), " ");
-    return fields.count > 3 ? text_number(fields.items[3]) : 0;
+    int others = fields.count > 3 ? text_number(fields.items[3]) - 1 : 0;
+    long idle = sysconf(_SC_NPROCESSORS_ONLN) - others;
+    return idle > 0 ? (int)idle : 0;
 }
 
 /* A cgroup's usage includes its cached files, which the kernel drops before it kills anything. */
@@ -142,30 +146,30 @@ static int open_jobserver(const char *address) {
     return open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
 }
 
-/* The tokens that we hold are recorded, so that they are returned even if a signal kills us. */
-static Buffer held_tokens;
+/* A token must go back as the byte that it was. */
+static char held_tokens[UCHAR_MAX];
+static int held_count;
 static const char *jobserver_address;
 
-Buffer os_take_tokens(const char *address, size_t wanted) {
-    Buffer tokens = {0};
+int os_take_tokens(const char *address, int wanted) {
     int jobserver = open_jobserver(address);
-    for (char token = 0; tokens.size < wanted && read(jobserver, &token, 1) == 1;)
-        buffer_add(&tokens, &token, 1);
+    ssize_t got = read(jobserver, held_tokens + held_count,
+                       least((uint64_t)wanted, sizeof held_tokens - (size_t)held_count));
     channel_close(&jobserver);
-    buffer_add(&held_tokens, tokens.data, tokens.size);
     jobserver_address = address;
-    return tokens;
+    held_count += got > 0 ? (int)got : 0;
+    return got > 0 ? (int)got : 0;
 }
 
-void os_return_tokens(const char *address, Buffer tokens) {
-    int jobserver = tokens.size > 0 ? open_jobserver(address) : -1;
-    (void)write_fully(jobserver, tokens.data, tokens.size);
+void os_return_tokens(int count) {
+    int jobserver = count > 0 ? open_jobserver(jobserver_address) : -1;
+    held_count -= count;
+    (void)write_fully(jobserver, held_tokens + held_count, (size_t)count);
     channel_close(&jobserver);
-    held_tokens.size -= tokens.size;
 }
 
 void tokens_return_all(void) {
-    os_return_tokens(jobserver_address, held_tokens);
+    os_return_tokens(held_count);
 }
 
 void os_pause(int milliseconds) {

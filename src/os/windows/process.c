@@ -77,7 +77,7 @@ static bool open_streams(Child *child, Outcome *outcome) {
         return true;
     }
     streams->hStdOutput =
-        open_channel(&child->output, (HeldStream){outcome, .is_probe = kind == CHILD_PROBE});
+        open_channel(&child->output, (HeldStream){outcome, .drops_overflow = kind == CHILD_PROBE});
     streams->hStdError =
         kind == CHILD_PROBE || stdout_is_stderr()
             ? streams->hStdOutput
@@ -218,4 +218,24 @@ Outcome os_run(Command command) {
     if (command.kind == CHILD_PROBE)
         os_stop_if_interrupted();
     return outcome;
+}
+
+/* PlatformTraits tells the callers that children cannot be watched here. */
+OsChild *os_child_start(Command command) {
+    (void)command;
+    return NULL;
+}
+
+void os_children_wait(OsChildren children, int milliseconds) {
+    (void)children;
+    (void)milliseconds;
+}
+
+const Outcome *os_child_outcome(OsChild *child) {
+    (void)child;
+    return NULL;
+}
+
+void os_children_kill(OsChildren children) {
+    (void)children;
 }

@@ -19,7 +19,7 @@ int os_cores(void) {
     return cores;
 }
 
-int os_runnable_threads(void) {
+int os_idle_cores(void) {
     return 0;
 }
 
@@ -77,25 +77,15 @@ int os_process_id(void) {
     return (int)GetCurrentProcessId();
 }
 
-/* On Windows, make's jobserver is a named semaphore. */
-static HANDLE open_jobserver(const char *address) {
-    return OpenSemaphoreW(SEMAPHORE_MODIFY_STATE | SYNCHRONIZE, FALSE, wide(address));
+/* No compile borrows cores on Windows. */
+int os_take_tokens(const char *address, int wanted) {
+    (void)address;
+    (void)wanted;
+    return 0;
 }
 
-Buffer os_take_tokens(const char *address, size_t wanted) {
-    Buffer tokens = {0};
-    HANDLE jobserver = open_jobserver(address);
-    while (jobserver && tokens.size < wanted && WaitForSingleObject(jobserver, 0) == WAIT_OBJECT_0)
-        buffer_add_text(&tokens, "+");
-    close_handle(jobserver);
-    return tokens;
-}
-
-void os_return_tokens(const char *address, Buffer tokens) {
-    HANDLE jobserver = tokens.size > 0 ? open_jobserver(address) : NULL;
-    if (jobserver)
-        (void)ReleaseSemaphore(jobserver, (LONG)tokens.size, NULL);
-    close_handle(jobserver);
+void os_return_tokens(int count) {
+    (void)count;
 }
 
 void os_pause(int milliseconds) {

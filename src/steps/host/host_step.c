@@ -83,6 +83,7 @@ static Attempt run_attempt(void *context) {
     remove_files_written_since(step->before);
     step->before = stamps_of(step->outputs);
     Outcome outcome = os_run(command_with(step, step->last_arguments));
+    event_run(step->settings, outcome, 0, false);
     if (outcome.end == END_NOT_STARTED)
         (void)emit_error(step->settings, NVS_EXEC_CANNOT_START,
                          text_format("cannot run %s: %s", step->command.words.items[0], os_error()),

@@ -9,6 +9,7 @@
 #include "os/search.h"
 #include "os/system.h"
 #include "steps/nvcc/command.h"
+#include "steps/nvcc/overlap.h"
 #include "steps/nvcc/path_workarounds.h"
 #include "steps/nvcc/review.h"
 #include "steps/nvcc/run_option.h"
@@ -28,7 +29,7 @@ typedef struct {
     const Step *first, *step;
     const ProjectSources *sources; /* of the job in `step`, or NULL until they are needed */
     ChildKind kind;
-    int threads;           /* that the last attempt ran with */
+    bool was_overlapped;   /* the last attempt */
     Stamps old_stamps;     /* of each output, from before the last attempt */
     const char *time_file; /* takes the rows of -time until the last attempt ends, or NULL */
     Messages messages;     /* errors in our steps, as opposed to nvcc's */
@@ -231,30 +232,34 @@ static Outcome run_with_edits(const Runner *runner, Edits edits, const Admission
     Command command = nvcc_command(step, edits, step->machine->scratch.path, &rewritten);
     command.kind = runner->kind;
     command.input = saved_input;
-    command.must_stop =
-        admission && admission->demand.waits_for_memory ? admission_must_stop : NULL;
+    command.must_stop = admission ? admission_must_stop : NULL;
     command.context = admission;
     return start_nvcc(step, command, &rewritten);
+}
+
+/* nvcc may have to take over at any point, so the call must be one that can run again. */
+static bool may_overlap(const Runner *runner) {
+    const ResourcePlan *resources = &runner->step->plan.resources;
+    return resources->overlaps && runner->kind == CHILD_JOB_HOLDING_ALL && can_run_again(runner) &&
+           (os_cores() > 1 || resources->nvcc_threads > 1);
 }
 
 static Demand demand_of(const Runner *runner) {
     const Step *step = runner->step;
     const ResourcePlan *resources = &step->plan.resources;
-    int threads = resources->own_threads > 0 ? resources->own_threads : os_cores();
-    Demand demand = {
-        .own_threads = threads > 0 && threads < resources->steps ? threads : resources->steps,
-        .useful_threads = resources->borrows_cores ? resources->steps : 1,
+    int own = resources->own_threads;
+    int most = resources->nvcc_threads > 1 || (!resources->overlaps && resources->nvcc_threads == 1)
+                   ? resources->nvcc_threads
+                   : os_cores();
+    own = most > 0 && most < own ? most : own;
+    return (Demand){
+        .own_threads = own,
+        .most_threads = may_overlap(runner) ? most : own,
         /* The other end of a pipe may be a compile that would otherwise wait for this one. */
         .waits_for_memory = resources->waits_for_memory && can_run_again(runner),
         .is_alone = resources->is_alone,
-        .may_be_cache_hit = step->plan.uses_launcher,
         .cap = step->settings.values[SETTING_BUILD_MEMORY].number,
     };
-    if (demand.waits_for_memory) {
-        demand.name = call_values(&step->call, ROLE_INPUT);
-        strings_extend(&demand.name, STRINGS(os_working_directory(), step->job.output));
-    }
-    return demand;
 }
 
 static Outcome run_when_admitted(Runner *runner, Demand demand) {
@@ -267,10 +272,14 @@ static Outcome run_when_admitted(Runner *runner, Demand demand) {
     }
     Admission admission = admission_wait(&step->machine->cache, demand);
     event_wait(&step->settings, admission.waited_ms);
-    runner->threads = 1 + admission.borrowed_threads;
-    if (runner->threads > 1)
-        PUSH(edits.added, text_format("--threads=%d", runner->threads));
-    Outcome outcome = run_with_edits(runner, edits, &admission);
+    Outcome outcome = may_overlap(runner) ? run_overlapped(step, edits, &admission)
+                                          : (Outcome){.end = END_NOT_STARTED};
+    runner->was_overlapped = outcome.end != END_NOT_STARTED;
+    if (!runner->was_overlapped) {
+        discard_outputs(runner);
+        (void)admission_threads(&admission, 0, 0);
+        outcome = run_with_edits(runner, edits, &admission);
+    }
     admission_end(&admission, outcome);
 
     event_run(&step->settings, outcome, outcome.cpu_ms * step->plan.percent_for_other_gpus / 100,
@@ -289,7 +298,8 @@ static Attempt run_attempt(void *context) {
     Demand demand = demand_of(runner);
     Outcome outcome = run_when_admitted(runner, demand);
     while (outcome.was_stopped && !os_interrupted()) {
-        demand.at_least = 2 * outcome.peak_megabytes;
+        int doubled = 2 * demand.at_least;
+        demand.at_least = 1 + (outcome.peak_megabytes > doubled ? outcome.peak_megabytes : doubled);
         discard_outputs(runner);
         outcome = run_when_admitted(runner, demand);
     }
@@ -299,7 +309,7 @@ static Attempt run_attempt(void *context) {
     return describe(runner, outcome);
 }
 
-static const char *command_text(const Step *step, int threads) {
+static const char *command_text(const Step *step, bool can_overlap) {
     Rewritten rewritten;
     Command command = nvcc_command(step, step->plan.edits, step->machine->scratch.path, &rewritten);
     EACH (const Variable, variable, command.environment)
@@ -307,13 +317,13 @@ static const char *command_text(const Step *step, int threads) {
     EACH (const FileCopy, copy, rewritten.copies)
         PUSH(command.words, copy->text);
     const ResourcePlan *resources = &step->plan.resources;
-    return text_format("%d %d\n%s", resources->borrows_cores ? threads : 1, resources->is_alone,
+    return text_format("%d %d\n%s", resources->overlaps && can_overlap, resources->is_alone,
                        strings_join(command.words, "\n"));
 }
 
 static Replan replan(void *context, Retries retries, Attempt *attempt, Messages *messages) {
     Runner *runner = context;
-    const char *before = command_text(runner->step, runner->threads);
+    const char *before = command_text(runner->step, runner->was_overlapped);
     const Step *next = with_retries(runner, retries);
     Messages new_messages = {0};
     EACH (const Message, message, next->messages) {
@@ -330,8 +340,8 @@ static Replan replan(void *context, Retries retries, Attempt *attempt, Messages 
         return REPLAN_REFUSED;
     runner->step = next;
     attempt->call = nvcc_tool_call(&next->job, &next->plan);
-    return text_equal(before, command_text(next, runner->threads)) ? REPLAN_SAME_COMMAND
-                                                                   : REPLAN_CHANGED;
+    return text_equal(before, command_text(next, runner->was_overlapped)) ? REPLAN_SAME_COMMAND
+                                                                          : REPLAN_CHANGED;
 }
 
 static bool save_input(const Step *step) {
@@ -382,7 +392,7 @@ static Messages fatal_lines(const Job *job, const Attempt *attempt) {
 }
 
 RetryResult run_nvcc(const Step **step) {
-    Runner runner = {*step, *step, .kind = how_to_hold(*step), .threads = 1};
+    Runner runner = {*step, *step, .kind = how_to_hold(*step)};
     bool may_retry = runner.kind != CHILD_JOB;
     if (may_retry && runner.step->job.reads_stdin && !save_input(runner.step))
         return (RetryResult){.attempt.outcome.end = END_NOT_STARTED};
