@@ -15,6 +15,7 @@ __device__ char in_device_code[] = "<" EXPANDED(__CUDA_ARCH_LIST__) ">";
 const char *in_host_code = "[" EXPANDED(__CUDA_ARCH_LIST__) "]";
 __global__ void pick(char *p) { *p = in_device_code[*p] + __CUDA_ARCH_LIST__; }
 """
+ARCH = '__device__ char arch[] = "arch " EXPANDED(__CUDA_ARCH__);\n'
 
 
 def gencodes(*sms):
@@ -39,6 +40,29 @@ def test_the_machine_code_is_that_of_the_whole_build(m, version):
     m.builds("--safe-gpu-only=on", *call)
     assert cubins(m, "list.o") == {"sm_80": cubins(m, "whole.o")["sm_80"]}
     assert b"[750,800,890]" in (m.project / "list.o").read_bytes()
+
+
+@pytest.mark.parametrize("version", ["12.4", "13.5"])
+def test_a_gpu_that_would_use_ptx_gets_the_machine_code_of_that_ptx(m, version):
+    nvcc = m.toolkit(version, "9.0", driver="13.5")
+    m.write("list.cu", ARCH_LIST + ARCH)
+    call = [*gencodes(75, 80), "-gencode=arch=compute_80,code=compute_80", "-w", "-c", "list.cu"]
+    m.succeeds(nvcc, *call)
+    m.succeeds(lab.tool("cuobjdump"), "-xptx", "all", "list.o")
+    ptx = next(m.project.glob("*.ptx"))
+    m.succeeds(nvcc, "-w", "-arch=sm_90", "-cubin", ptx, "-o", "jit.cubin")
+    m.builds("--safe-gpu-only=on", *call)
+    assert m.images("list.o") == {"compute_80", "sm_90"}
+    cubin = cubins(m, "list.o")["sm_90"]
+    assert cubin == (m.project / "jit.cubin").read_bytes()
+    assert b"<750,800>" in cubin and b"arch 800" in cubin
+
+
+def test_ptx_that_cannot_be_assembled_for_the_gpu_still_builds(m):
+    m.toolkit("12.9", "8.6")
+    m.write("k.cu", "__global__ void __launch_bounds__(1024, 2) k() {}\n")
+    done = m.builds("--safe-gpu-only=on", "-arch=sm_70", "-Xptxas=-Werror", "-c", "k.cu")
+    assert "keeping only its PTX" in done.stderr and m.images("k.o") == {"compute_70"}
 
 
 @pytest.mark.parametrize("version", lab.TOOLKITS)
@@ -82,7 +106,7 @@ def test_cmake_compiles_and_device_links_stay_in_step(m, lto):
     )
     build = "cmake -S . -B b && cmake --build b"
     done = m.builds("exec", "--only-my-gpu", "--", "sh", "-c", build)
-    assert "for sm_86 alone" in message(done, "note", "NVS180") and codes(done) == ["NVS180"]
+    assert "only on sm_86" in message(done, "note", "NVS180") and codes(done) == ["NVS180"]
     assert {re.sub(r".*_", "", image) for image in m.images("b/app")} == {"80"}
     assert "machine code" in m.builds("check", "--strict", "b/app").stdout
 

@@ -56,6 +56,11 @@ class OnlyMyGpu(Project):
     def test_thrust_across_files(self):
         self.assert_same(TARGETS, ["main.cu", "fill.cu"], 900)
 
+    def test_machine_code_in_place_of_the_drivers(self):
+        self.assert_same(TARGETS[:2], ["main.cu", "fill.cu"], 800)
+        self.env["CUDA_DISABLE_PTX_JIT"] = "1"
+        self.assertEqual(self.succeeds("./on").stdout, "499500 800\n")
+
     def test_relocatable_code(self):
         self.assert_same([*TARGETS, "-rdc=true"], ["main.cu", "fill.cu", "callee.cu"], 900)
 

@@ -29,13 +29,43 @@ TEST(each_gpu_keeps_the_entry_that_its_driver_would_load) {
     assert_keeps("8.6", USUAL "-c k.cu", "86>sm_86");
     assert_keeps("8.9", USUAL "-c k.cu", "86>sm_86");
     assert_keeps("7.5 9.0", USUAL "-c k.cu", "75>sm_75 90>sm_90");
-    assert_keeps("12.0", USUAL "-c k.cu", "90>compute_90");
-    assert_keeps("8.7", USUAL PTX(80) "-c k.cu", "80>compute_80");
     assert_keeps("8.6", SM(80) PTX(86) "-c k.cu", "80>sm_80");
     assert_keeps("8.6", G(75, sm_86) SM(80) "-c k.cu", "75>sm_86");
     assert_keeps("9.0", SM(80) SM(90) SM(90a) "-c k.cu", "90>sm_90 90a>sm_90a");
     assert_keeps("10.3", SM(100a) SM(100f) SM(120) "-c k.cu", "100f>sm_100f");
     assert_keeps("8.6", "-arch=all-major -c k.cu", "80>sm_80");
+}
+
+TEST(ptx_gets_the_machine_code_that_the_driver_would_make) {
+    assert_keeps("12.0", USUAL "-c k.cu", "90>compute_90 90>sm_120");
+    assert_keeps("8.7", USUAL PTX(80) "k.cu", "80>compute_80 80>sm_87");
+    assert_keeps("9.0", "-arch=sm_80 -c k.cu", "80>compute_80 80>sm_90");
+    assert_keeps("9.0a", PTX(80) "-c k.cu", "80>compute_80 80>sm_90");
+    assert_keeps("7.5 8.6 9.0", SM(75) PTX(75) PTX(80) "-c k.cu",
+                 "75>sm_75 80>compute_80 80>sm_86 80>sm_90");
+    assert_has(narrowed("9.0", PTX(75) PTX(80) "-c k.cu").command, "LIST__=750\\,800 ");
+}
+
+TEST(ptx_stays_alone_where_machine_code_cannot_take_its_place) {
+    const char *two = PTX(75) PTX(80);
+    assert_keeps("13.0", text_format("%s-c k.cu", two), "80>compute_80");
+    assert_keeps("8.6 13.0", text_format("%s-c k.cu", two), "80>compute_80");
+    assert_keeps("10.3", PTX(90) PTX(100f) "-c k.cu", "100f>compute_100f");
+    assert_keeps("9.0", LTO(80) PTX(75) PTX(80) "-c k.cu", "80>lto_80 80>compute_80");
+    EACH_STRING (rest, STRINGS("-fatbin k.cu", "-dc k.cu", "-ewp -c k.cu", "k.o"))
+        assert_keeps("9.0", text_format("%s%s", two, rest), "80>compute_80");
+    EACH_STRING (rest, STRINGS("-ptx k.cu", "-dlto -c k.cu"))
+        assert_keeps("9.0", text_format("-arch=compute_80 %s", rest), "-arch=compute_80");
+}
+
+TEST(sccache_is_not_asked_for_two_cubins_from_one_virtual_arch) {
+    World world = {.gpus = "9.0", .settings = "gpu.only=on build.launcher=sccache"};
+    assert_has(plan_on(world, "-arch=sm_80 -c k.cu").command, "80>sm_90");
+    world.gpus = "8.0 9.0";
+    Planned planned = plan_on(world, "-arch=sm_80 -c k.cu");
+    assert_string_equal(planned.command, "-arch=sm_80 -c k.cu");
+    assert_true(planned.plan.uses_launcher);
+    assert_keeps("8.0 9.0", "-arch=sm_80 -dryrun -c k.cu", "-arch=sm_80");
 }
 
 TEST(a_repaired_list_is_narrowed_too) {
@@ -97,6 +127,9 @@ TEST(it_is_suggested_only_if_it_would_save_most_of_a_slow_build) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_gpu_keeps_the_entry_that_its_driver_would_load),
+        cmocka_unit_test(ptx_gets_the_machine_code_that_the_driver_would_make),
+        cmocka_unit_test(ptx_stays_alone_where_machine_code_cannot_take_its_place),
+        cmocka_unit_test(sccache_is_not_asked_for_two_cubins_from_one_virtual_arch),
         cmocka_unit_test(a_repaired_list_is_narrowed_too),
         cmocka_unit_test(a_list_that_serves_no_gpu_keeps_one_entry),
         cmocka_unit_test(relocatable_code_keeps_what_its_link_may_ask_for),

@@ -1,6 +1,7 @@
 /* Supports build.launcher, and keeps a compiler cache from returning a stale object. */
 #pragma once
 
+#include "args/gencodes.h"
 #include "args/rewrite.h"
 #include "facts/facts.h"
 
@@ -15,6 +16,9 @@ typedef enum {
 } LauncherKind;
 
 LauncherKind launcher_kind(const char *program);
+
+/* sccache replays nvcc's steps, and loses a cubin if one virtual arch gives two. */
+bool sccache_can_build(Gencodes gencodes);
 
 /* Extends `edits` to name the host compiler and request a full dependency list, in the forms that
  * ccache recognizes. The list goes to `spare_file` if the call did not ask for one. */

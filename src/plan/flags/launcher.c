@@ -120,8 +120,7 @@ void ccache_rewrite(Rewritten *rewritten, const char *prepended, const char *app
     PUSH(*environment, (Variable){"CCACHE_NOCPP2", NULL});
 }
 
-/* sccache replays nvcc's steps, and loses a cubin if one virtual arch gives two. */
-static bool sccache_can_build(Gencodes gencodes) {
+bool sccache_can_build(Gencodes gencodes) {
     Archs seen = {0};
     EACH (const Gencode, gencode, gencodes) {
         if (gencode->kind != IMAGE_MACHINE_CODE)

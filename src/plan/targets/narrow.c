@@ -5,6 +5,7 @@
  * whole one, and links with any file that the whole one links with. */
 #include "../passes.h"
 #include "device_link.h"
+#include "plan/flags/launcher.h"
 #include "unspecified.h"
 
 #define ARCH_LIST_MACRO "__CUDA_ARCH_LIST__"
@@ -53,6 +54,15 @@ static void follow_link_inputs(const Planner *planner, const Target *target, Gen
                 entry->arch = own;
 }
 
+/* Every file of a device link must have the targets of that link. */
+static bool is_device_linked(const Planner *planner) {
+    const Job *job = planner->job;
+    bool is_linked = job->relocatable || !job->has_cuda_source || link_units(planner).count > 0;
+    EACH (const Arg, arg, planner->call->args)
+        is_linked |= arg->option && text_equal(arg->option->long_name, "extensible-whole-program");
+    return is_linked;
+}
+
 static Gencodes entries_for(const Planner *planner, const Target *target) {
     const Job *job = planner->job;
     Gencodes listed = planner->gencodes;
@@ -63,8 +73,7 @@ static Gencodes entries_for(const Planner *planner, const Target *target) {
     bool needs_ptx = !has_machine_code || (job->relocatable && !job->links_device_code);
     bool has_ptx = needs_ptx && keep_newest(&kept, listed, IMAGE_PTX, target->arch);
     /* The link must still make machine code, which the driver then links again from PTX. */
-    bool is_linked = job->relocatable || !job->has_cuda_source || link_units(planner).count > 0;
-    if (is_linked && has_ptx && !has_machine_code)
+    if (is_device_linked(planner) && has_ptx && !has_machine_code)
         keep_nearest(&kept, listed, IMAGE_MACHINE_CODE, target->arch);
     follow_link_inputs(planner, target, &kept);
     return kept;
@@ -95,6 +104,38 @@ static void keep_newest_virtual_arch(Gencodes *kept, Gencodes listed) {
         gencodes_add(&with_newest, *entry);
     gencodes_add(&with_newest, *newest);
     *kept = with_newest;
+}
+
+/* Adds the machine code that the driver would make from the PTX, which stays for a program that
+ * reads it. Every GPU gets its code or none does, or one could load what was made for another. */
+static Gencodes with_machine_code(Planner *planner, Targets targets, Gencodes kept) {
+    /* A program may give a fatbin to the driver's linker, which needs the PTX. */
+    if (is_device_linked(planner) || planner->job->lto || call_last(planner->call, ROLE_FATBIN))
+        return kept;
+    Gencodes all = {0};
+    EACH (const Gencode, entry, kept) {
+        if (entry->kind == IMAGE_LTO || (entry->kind == IMAGE_PTX && entry->arch.suffix))
+            return kept;
+        gencodes_add(&all, *entry);
+    }
+    EACH (const Target, target, targets) {
+        Arch gpu = arch_plain(target->arch);
+        const Gencode *ptx = gencode_for_gpu(kept, KINDS_PTX, gpu);
+        if (!ptx || gencode_for_gpu(kept, KINDS_MACHINE_CODE, gpu))
+            continue;
+        if (!archs_contain(planner->toolkit->archs, gpu))
+            return kept;
+        gencodes_add(&all, (Gencode){ptx->from, IMAGE_MACHINE_CODE, gpu});
+    }
+    /* A dry run may be that of an sccache in front of nvcc-safe. */
+    const char *launcher = planner->settings->values[SETTING_BUILD_LAUNCHER].text;
+    bool is_for_sccache = launcher_kind(launcher) == LAUNCHER_SCCACHE || planner->job->dry_run;
+    if (all.count == kept.count || (is_for_sccache && !sccache_can_build(all)))
+        return kept;
+    RetryOffer offer = {RETRY_WITHOUT_ADDED_TARGETS, NVS_TARGET_NOT_ADDED,
+                        "keeping only its PTX, which the driver may reject too",
+                        "update the source"};
+    return plan_retry(planner, offer) ? kept : all;
 }
 
 /* nvcc puts each -U before the -Ds, and splits a -D at any comma that is not escaped. */
@@ -144,7 +185,7 @@ static void narrow(Planner *planner, Targets targets, Gencodes kept, Strings fla
                                text_format("the entries of the build's list that serve %s", gpus),
                                planner->settings->values[SETTING_GPU_ONLY].origin};
     note_once(planner, NVS_NARROWED,
-              text_format("gpu.only is on, so the result of this build is for %s alone", gpus),
+              text_format("gpu.only is on, so the result of this build may run only on %s", gpus),
               "to use it on other GPUs or distribute it, clean and rebuild without gpu.only and "
               "--only-my-gpu");
 }
@@ -170,6 +211,8 @@ bool plan_narrowing(Planner *planner) {
     Gencodes kept = targets.count > 0 ? entries_in_use(planner, targets) : planner->gencodes;
     if (planner->retries.is_taken[RETRY_KEEP_NEWEST])
         keep_newest_virtual_arch(&kept, planner->gencodes);
+    if (is_on)
+        kept = with_machine_code(planner, targets, kept);
     Strings flags = flags_for(job, kept);
     if (is_same_list(kept, planner->gencodes) || flags.count == 0)
         return true;
