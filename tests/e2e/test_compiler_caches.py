@@ -181,7 +181,8 @@ def test_what_a_cache_is_given(m):
     for call in ("k.cu", "-c k.cu main.cu", "-c k.cu -odir .", "-c k.cu -keep", "-E k.cu"):
         command = m.explain(*call.split())["command"]
         assert command[0] == str(m.nvcc) and "-MD" not in command
-    assert m.explain("-c", "k.cu", "-MD", "-MF", "/dev/null")["command"][0] == str(m.nvcc)
+    for call in ("k.cu -MD -MF /dev/null", "k.cu -o /dev/stdout", "-x cu /dev/fd/3 -o k.o"):
+        assert m.explain("-c", *call.split())["command"][0] == str(m.nvcc)
     m.set(toolkit_nvcc=m.old_toolkit("10.1", [86]))
     assert "ccache" not in m.explain("-c", "k.cu")["command"][0]
 

@@ -227,6 +227,14 @@ TEST(a_dependency_gets_the_name_of_its_innermost_place_and_its_path_back) {
     assert_string_equal(renames_apply(local_dependencies(example_places()), portable), local);
 }
 
+TEST(sccache_is_not_given_a_call_that_it_would_get_wrong) {
+    World world = {.settings = "build.launcher=sccache"};
+    assert_true(plan_with(world, "-include a.h -c k.cu -o /dev/shm/k.o").plan.uses_launcher);
+    EACH_STRING (flags, STRINGS("-include=a.h k.cu", "-Xcompiler -O2,-march=native k.cu",
+                                "-mcpu=native k.cu", "k.cu -o /dev/stdout", "-x cu /dev/stdin"))
+        assert_false(plan_with(world, text_format("-c %s", flags)).plan.uses_launcher);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(host_and_linker_flags_are_forwarded_in_place),
@@ -242,6 +250,7 @@ int main(void) {
         cmocka_unit_test(strict_refuses_each_repair_and_off_makes_none),
         cmocka_unit_test(ccache_is_given_names_for_headers_but_not_for_other_paths),
         cmocka_unit_test(a_dependency_gets_the_name_of_its_innermost_place_and_its_path_back),
+        cmocka_unit_test(sccache_is_not_given_a_call_that_it_would_get_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

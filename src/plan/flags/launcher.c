@@ -28,15 +28,18 @@ static bool hides_an_options_file(const Arg *arg) {
             text_after_first(arg->value, ","));
 }
 
-/* ccache leaves its depend mode if it cannot read the dependency file. */
-static bool discards_dependencies(const Arg *arg) {
-    return arg->role == ROLE_DEPENDENCY_FILE && text_matches_any(arg->value, "/dev/null /dev/std*");
+/* ccache leaves its depend mode if it cannot read the dependency file. sccache would compile its
+ * server's empty stdin, and as root it would put a file in the place of /dev/stdout. */
+static bool names_a_stream(const Arg *arg) {
+    bool is_file =
+        arg->role == ROLE_DEPENDENCY_FILE || arg->role == ROLE_INPUT || arg->role == ROLE_OUTPUT;
+    return is_file && text_matches_any(arg->value, "- /dev/null /dev/std* /dev/fd/* /proc/*/fd/*");
 }
 
 /* Whether the call compiles one source to one object, which is all that a cache can store. */
 static bool call_is_cacheable(const Call *call, const Job *job, const Toolkit *toolkit) {
     EACH (const Arg, arg, call->args)
-        if (keeps_intermediates(arg) || hides_an_options_file(arg) || discards_dependencies(arg))
+        if (keeps_intermediates(arg) || hides_an_options_file(arg) || names_a_stream(arg))
             return false;
     bool makes_object = call_last(call, ROLE_COMPILE) || call_last(call, ROLE_COMPILE_RELOCATABLE);
     return job->mode == MODE_COMPILE && makes_object && job->inputs.count == 1 &&
@@ -132,6 +135,15 @@ bool sccache_can_build(Gencodes gencodes) {
     return true;
 }
 
+/* sccache takes the = after -include for a part of the file's name. A build server would make
+ * native code for its own processor. */
+static bool sccache_misreads(const Call *call) {
+    EACH (const Arg, arg, call->args)
+        if (text_matches_any(arg->last->text, "-include=* *-march=native* *-mcpu=native*"))
+            return true;
+    return false;
+}
+
 /* A compiler cache is not used for a call that it cannot cache safely. */
 void plan_launcher(Planner *planner) {
     const char *launcher = planner->settings->values[SETTING_BUILD_LAUNCHER].text;
@@ -144,6 +156,7 @@ void plan_launcher(Planner *planner) {
                         text_format("update %s, or build without it", os_path_name(launcher))};
     planner->plan.uses_launcher =
         call_is_cacheable(planner->call, planner->job, planner->toolkit) &&
-        (kind != LAUNCHER_SCCACHE || sccache_can_build(planner->gencodes)) &&
+        (kind != LAUNCHER_SCCACHE ||
+         (sccache_can_build(planner->gencodes) && !sccache_misreads(planner->call))) &&
         !plan_retry(planner, offer);
 }

@@ -57,7 +57,7 @@ static bool add_headers(Planner *planner) {
     PrivateHeaders headers = private_headers_for(
         &planner->retries, *planner->facts->old_api_directory, planner->toolkit);
     EACH_STRING (name, headers.forced_includes)
-        PUSH(planner->extras.added, text_format("-include=%s", name));
+        strings_extend(&planner->extras.added, STRINGS("-include", name));
     EACH_STRING (directory, headers.directories)
         edits_include_first(&planner->host, planner->call, directory);
     EACH (const Rename, rename, headers.in_dependencies)
