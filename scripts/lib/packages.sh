@@ -8,9 +8,10 @@ QUICK_TEST_PACKAGES=(python3-pytest python3-pytest-xdist python3-pexpect binutil
     make strace time util-linux)
 # redis-tools has the Redis server's program. The package redis-server adds only a link and a
 # service, which it would try to start.
-ALL_TEST_PACKAGES=("${BUILD_PACKAGES[@]}" libcmocka-dev "${QUICK_TEST_PACKAGES[@]}" automake cargo
-    clang clangd-14 dpkg-dev fish gcc-12-locales gfortran git librust-cc-dev lld locales mandoc mold
-    musl-tools python3-pip python3-setuptools python3-wheel qmake6 redis-tools scons tmux zsh)
+ALL_TEST_PACKAGES=("${BUILD_PACKAGES[@]}" libcmocka-dev "${QUICK_TEST_PACKAGES[@]}" automake
+    bubblewrap cargo clang clangd-14 dpkg-dev fish gcc-12-locales gfortran git librust-cc-dev lld
+    locales mandoc mold musl-tools python3-pip python3-setuptools python3-wheel qmake6 redis-tools
+    scons tmux zsh)
 LAB_PACKAGES=(g++-11 g++-12 clang clangd-19 debian-archive-keyring python3-pip python3-venv)
 WHEEL_PACKAGES=(binutils debian-archive-keyring ninja-build pkg-config python3-venv xz-utils)
 WINDOWS_PACKAGES=("${BUILD_PACKAGES[@]}" "${WHEEL_PACKAGES[@]}" wine wine64 libwine-dev
