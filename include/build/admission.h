@@ -20,7 +20,7 @@ typedef struct {
     Cache cache;
     Claim claim;
     OsLock *slot; /* NULL if the compile is not in the ledger */
-    int reserve;
+    int cores, reserve;
     int waited_ms;
     const char *jobserver;
 } Admission;

@@ -11,7 +11,8 @@ typedef struct {
     const char *build; /* the one that asks */
     int available;     /* what the system reports, or 0 if it does not */
     int cap;           /* on that build's compiles together, or 0 */
-    int estimate;      /* what each thread of that build is expected to need */
+    int cores;
+    int estimate; /* what each thread of that build is expected to need */
 } Budget;
 
 /* What is kept free, so that there is time to stop a compile before the system has to. */

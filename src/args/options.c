@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* Every option that nvcc 11.8 to 13.5 lists, in the byte order of the long names. */
+/* Every option that nvcc 11.8 to 13.5 lists, and -Xcudafe and -Xfatbin, which it hides but many
+ * builds pass. They are in the byte order of the long names. */
 const Option nvcc_options[] = {
     {"Ofast-compile", "Ofc", FORM_VALUE, ROLE_NONE},
     {"Wconversion", "Wconversion", FORM_FLAG, ROLE_NONE},
@@ -32,6 +33,7 @@ const Option nvcc_options[] = {
     {"cubin", "cubin", FORM_FLAG, ROLE_CUBIN},
     {"cuda", "cuda", FORM_FLAG, ROLE_CUDA},
     {"cudadevrt", "cudadevrt", FORM_VALUE, ROLE_NONE},
+    {"cudafe-options", "Xcudafe", FORM_VALUE, ROLE_NONE},
     {"cudart", "cudart", FORM_VALUE, ROLE_RUNTIME},
     {"debug", "g", FORM_FLAG, ROLE_DEBUG},
     {"default-stream", "default-stream", FORM_VALUE, ROLE_NONE},
@@ -65,6 +67,7 @@ const Option nvcc_options[] = {
     {"extra-device-vectorization", "extra-device-vectorization", FORM_FLAG, ROLE_NONE},
     {"fassociative-math", "fassociative-math", FORM_FLAG, ROLE_NONE},
     {"fatbin", "fatbin", FORM_FLAG, ROLE_FATBIN},
+    {"fatbin-options", "Xfatbin", FORM_VALUE, ROLE_NONE},
     {"fdevice-sanitize", "fdevice-sanitize", FORM_VALUE, ROLE_NONE},
     {"fdevice-syntax-only", "fdevice-syntax-only", FORM_FLAG, ROLE_BEYOND_DRY_RUN},
     {"fdevice-time-trace", "fdevice-time-trace", FORM_VALUE, ROLE_BEYOND_DRY_RUN},

@@ -12,7 +12,7 @@
 #define SHORTAGE_FILE "short" /* it exists once a compile has had to run again */
 
 enum {
-    STARTING_MEGABYTES = 128,  /* what any compile takes before it could be measured */
+    STARTING_MEGABYTES = 256,  /* what any compile takes, too fast to be stopped in time */
     BORROWED_MEGABYTES = 1536, /* what a thread needs for a large file */
     /* One thread takes 3 to 5 GB for the files of flash-attention, and others that use CUTLASS. */
     UNWATCHED_MEGABYTES = 4096,
@@ -76,7 +76,7 @@ static int estimate_of(const Admission *admission, const Budget *budget) {
 /* Measuring takes milliseconds, so it is left out where the answer is clear without it. */
 static Budget budget_of(const Admission *admission, Claims claims, bool must_measure) {
     Budget budget = {claims, admission->claim.build, os_available_megabytes(),
-                     admission->demand.cap, 0};
+                     admission->demand.cap, .cores = admission->cores};
     budget.estimate = estimate_of(admission, &budget);
     if (claims.count > 0 &&
         (must_measure || budget.cap || budget.estimate ||
@@ -171,6 +171,9 @@ Admission admission_wait(const Cache *cache, Demand demand) {
                                    .is_alone = demand.is_alone,
                                    .build = ""},
                            .jobserver = jobserver_address()};
+    if (!demand.waits_for_memory && demand.most_threads <= demand.own_threads)
+        return admission;
+    admission.cores = os_cores();
     if (demand.waits_for_memory) {
         admission.claim.build = cache->build.directory;
         admission.cache.directory = cache->directory ? cache->directory : cache->build.directory;
@@ -179,7 +182,7 @@ Admission admission_wait(const Cache *cache, Demand demand) {
         (void)os_append_file(build_file(&admission, ARRIVED_FILE), ".");
         wait_for_memory(&admission);
         (void)os_append_file(build_file(&admission, STARTED_FILE), ".");
-    } else if (demand.most_threads > demand.own_threads) {
+    } else {
         (void)try_to_enter(&admission, true);
     }
     return admission;
@@ -198,7 +201,7 @@ static bool is_short(const Admission *admission) {
 
 /* Calls that ask together would all see the same idle cores, so their claims count too. */
 static int threads_to_spare(const Admission *admission, Claims claims) {
-    int unclaimed = os_cores();
+    int unclaimed = admission->cores;
     EACH (const Claim, claim, claims)
         unclaimed -= claim->threads;
     if (unclaimed <= 0)

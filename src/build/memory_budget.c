@@ -1,7 +1,7 @@
 #include "build/memory_budget.h"
 
 enum {
-    SMALLEST_RESERVE = 64,
+    RESERVE_PER_CORE = 64, /* what a compile may grow by in the time that stopping it takes */
     RESERVE_DIVISOR = 16,
     /* A call that holds less has only just started, or a server is compiling for it. */
     WORTH_STOPPING = 48,
@@ -28,7 +28,9 @@ int budget_reserve(const Budget *budget) {
     int64_t pool = budget->available;
     EACH (const Claim, claim, budget->claims)
         pool += claim->usage.total;
-    return (int)larger(pool / RESERVE_DIVISOR, SMALLEST_RESERVE);
+    int64_t growing = (int64_t)budget->claims.count < budget->cores ? (int64_t)budget->claims.count
+                                                                    : budget->cores;
+    return (int)larger(pool / RESERVE_DIVISOR, RESERVE_PER_CORE * larger(growing, 1));
 }
 
 int budget_highest_peak(const Budget *budget) {

@@ -25,13 +25,9 @@ def test_a_repaired_call_logs_its_runs_its_retry_and_its_message(m, front):
     rows = events(m)
     if front:
         assert rows.pop(0)[:2] == ["start", "exec"] and rows.pop() == ["end", "exec", "0", "-"]
-    start, failed, retry, passed, warning, end = (row for row in rows if row[0] != "wait")
-    assert start == ["start", "nvcc", str(m.project), "-c", "old.cu"] and end == [
-        "end",
-        "nvcc",
-        "0",
-        "-",
-    ]
+    start, failed, retry, passed, warning, end = (row for row in rows if row[0] not in ("wait", "subcommand"))
+    assert start == ["start", "nvcc", str(m.project), "old.cu", "-c", "old.cu"]
+    assert end == ["end", "nvcc", "0", "-"]
     assert failed[0] == "run" and failed[1] != "0" and passed[:2] == ["run", "0"]
     assert retry[:2] == ["retry", "old-api"] and warning[:2] == ["message", "151"]
 
@@ -40,7 +36,7 @@ def test_the_log_is_private_and_has_no_secret_and_no_broken_line(m):
     m.quick_toolkit()
     m.set(gpu_targets="8.6", smoke_mode="off", build_log="calls.log")
     m.builds("-DTOKEN=hunter2", "-DTEXT=a\nb\tc", "-c", "k.cu")
-    assert events(m)[0][3:] == ["-DTOKEN=***", "-DTEXT=a?b?c", "-c", "k.cu"]
+    assert events(m)[0][4:] == ["-DTOKEN=***", "-DTEXT=a?b?c", "-c", "k.cu"]
     assert stat.S_IMODE((m.project / "calls.log").stat().st_mode) == 0o600
 
 

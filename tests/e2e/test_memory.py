@@ -58,21 +58,13 @@ def fake_available_memory(m, megabytes):
 
 
 @pytest.mark.parametrize("cache", ["auto", "off"])
-def test_it_is_careful_until_a_compile_has_finished_and_then_learns(m, compiles, cache):
-    m.set(build_memory="6G", cache_dir=cache)
-    compiles('if [ "$(logs end)" = 0 ]; then sleep 1; else awaits start 4; fi')
-    m.under_exec(*make("abcd"))
-    assert running(m)[:5] == [1, 0, 1, 2, 3]
-
-
-def test_a_later_build_knows_what_each_file_needed(m, compiles):
-    m.set(build_memory="6G")
-    compiles('[ -z "$TOGETHER" ] || awaits start 3')
-    m.under_exec(*make("abc"))
-    m.log.unlink()
-    m.env["TOGETHER"] = "1"
-    m.under_exec(*make("abc"))
-    assert max(running(m)) == 3
+def test_compiles_start_at_once_while_memory_is_free_however_large_one_was(m, compiles, cache):
+    fake_available_memory(m, 1500)
+    m.set(cache_dir=cache)
+    large = """/usr/bin/python3 -Sc 'x = b"x" * (600 << 20)'"""
+    compiles(f"if [ $name = a ]; then {large}; else awaits start 5; fi")
+    m.under_exec(*make("abcde", *(f"BEFORE_{name}={after('end a')}" for name in "bcde")))
+    assert max(running(m)) == 4
 
 
 def test_with_no_memory_to_spare_compiles_run_one_at_a_time(m, compiles):
@@ -89,29 +81,8 @@ def test_nothing_waits_when_it_is_off_or_outside_exec(m, compiles, prefix):
     m.succeeds(*prefix, *make("abc"))
 
 
-@pytest.mark.parametrize(("fitting", "first_wave"), [(3, 1), (4, 4)])
-def test_more_compiles_than_cores_start_only_if_they_all_fit(m, compiles, fitting, first_wave):
-    m.mount("--bind", m.write("loadavg", "9.00 9.00 9.00 9/500 1234\n"), "/proc/loadavg")
-    fake_available_memory(m, 100_000)
-    m.set(build_memory=f"{4 * fitting}G")
-    compiles(f'[ "$(logs end)" != 0 ] || {{ awaits start {first_wave}; sleep 3; }}')
-    m.builds("-c", "k.cu")  # fills the cache, so that the four calls arrive together
-    core = str(min(os.sched_getaffinity(0)))
-    m.under_exec("taskset", "-c", core, *make("abcd"))
-    assert running(m)[: first_wave + 1] == [*range(1, first_wave + 1), first_wave - 1]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("runnable", "notes"), [(1, [("NVS183", 1)]), (9999, [])])
-def test_the_summary_reports_only_waits_that_left_cores_idle(m, compiles, runnable, notes):
-    m.mount("--bind", m.write("loadavg", f"9.00 9.00 9.00 {runnable}/9999 1\n"), "/proc/loadavg")
-    fake_available_memory(m, 1)
-    compiles('[ "$(logs end)" != 0 ] || sleep 25')
-    assert reported(m.under_exec(*make("ab")), "warnings") == notes
-
-
 def test_the_builds_own_threads_count(m, compiles):
-    fake_available_memory(m, 10_000)
+    fake_available_memory(m, 800)  # for two threads that have only just started
     compiles('case "$*" in *"-t 2"*) sleep 1;; *) awaits start 2;; esac')
     m.under_exec(*make("ab", f"FLAGS={TWO_TARGETS}"))
     m.log.unlink()
@@ -121,7 +92,7 @@ def test_the_builds_own_threads_count(m, compiles):
 
 @pytest.mark.slow
 def test_hundreds_of_waiting_calls_stay_in_the_queue(m, compiles):
-    m.set(build_memory="6G")
+    fake_available_memory(m, 1)
     compiles("sleep 12")  # twice as long as a call waits before it checks on the queue's head
     m.write("Makefile", f"a%:\n\t{NVCC_SAFE} -c k.cu -o a.o\n")
     targets = [f"a{number}" for number in range(250)]
@@ -134,7 +105,7 @@ def test_hundreds_of_waiting_calls_stay_in_the_queue(m, compiles):
 
 
 def test_a_killed_call_frees_its_share(m, compiles):
-    m.set(build_memory="5G")
+    m.set(build_memory="300M")
     compiles('[ $name = b ] || { sleep 1; echo killed >>"$STANDIN_LOG"; kill -9 $PPID; }')
     m.under_exec(*make("ab", "-k", f"BEFORE_b={after('start a')}"), status=2)
     assert [line[:7] for line in m.logged("^(killed|start)")] == ["start a", "killed", "start b"]
@@ -142,7 +113,7 @@ def test_a_killed_call_frees_its_share(m, compiles):
 
 
 def test_a_suspended_compile_does_not_block_the_others(m, compiles):
-    m.set(build_memory="5G")
+    m.set(build_memory="300M")
     compiles("[ $name = b ] || { echo $PPID >suspended; kill -STOP $PPID; }")
     with m.start(NVCC_SAFE, "exec", "--", *make("ab", f"BEFORE_b={after('end a')}")) as build:
         try:
@@ -154,7 +125,7 @@ def test_a_suspended_compile_does_not_block_the_others(m, compiles):
 
 def test_a_waiting_call_can_be_interrupted(m, compiles):
     lab.system_program("make")
-    m.set(build_memory="5G")
+    m.set(build_memory="300M")
     compiles("awaits interrupted")
     waiting = f"timeout 1 {NVCC_SAFE} -c k.cu -o b.o; echo interrupted $? >>$STANDIN_LOG"
     first = "make -s a.o & until grep -qs ^start $STANDIN_LOG; do sleep 0.05; done"
@@ -187,7 +158,7 @@ def test_an_ordinary_error_is_not_run_again(m, compiles):
     assert len(m.logged("^start a")) == 1
 
 
-def test_the_youngest_compile_gives_way_when_the_estimate_was_too_low(m, compiles):
+def test_the_youngest_compile_gives_way_and_then_waits_for_what_it_needs(m, compiles):
     m.set(build_memory="1500M")
     c_has_gone = "until [ -s c.id ] && ! kill -0 $(cat c.id) 2>/dev/null; do sleep 0.05; done"
     compiles(

@@ -1,4 +1,4 @@
-"""What keeps a call fast, and when nvcc is given threads. scripts/bench.py measures the gain."""
+"""What keeps a call fast, and when it borrows idle cores. scripts/bench.py measures the gain."""
 
 import os
 import re
@@ -6,9 +6,8 @@ import re
 import pytest
 
 import lab
-from machine import NVCC_SAFE
+from machine import KERNEL, NVCC_SAFE, wait_until
 
-TARGETS = [f"-gencode=arch=compute_{sm},code=sm_{sm}" for sm in (61, 75, 86)]
 GIB = 1 << 30
 
 
@@ -36,12 +35,14 @@ def test_the_smoke_kernel_runs_while_nvcc_does(m):
 
 
 @pytest.fixture
-def system(m):
+def system(m, tmp_path_factory):
     """Fakes the load and memory that the kernel reports. The number of cores is the real one."""
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("needs two cores")
-    m.quick_toolkit()
-    m.set(gpu_targets="8.6", gpu_driver="13.2", smoke_mode="off")
+    m.toolkit("12.4", "8.6")
+    m.set(smoke_mode="off", build_log=m.root / "events")
+    # The ledger is in the cache, where other tests' compiles would claim the cores.
+    m.env["XDG_CACHE_HOME"] = str(tmp_path_factory.getbasetemp() / "cache-of-one-test-at-a-time")
     for name in ("loadavg", "meminfo"):
         m.mount("--bind", m.write(m.root / name, ""), f"/proc/{name}")
     group = m.root / "cgroup"
@@ -69,51 +70,66 @@ def system(m):
     return tell
 
 
-def threads(m, name="k.o"):
-    found = re.findall(r"(?:--threads=|-t )(\d+)", (m.project / name).read_text())
-    assert len(found) <= 1
-    return int(found[0]) if found else 1
+def threads(m):
+    """The most subcommands that the last call ran at once."""
+    log = (m.root / "events").read_text().rpartition("\tstart\tnvcc")[2]
+    found = re.findall(r"^(\d+)\t\d+\tsubcommand\t[^\t]*\t(\d+)", log, re.M)
+    spans = [(int(end) - int(taken), int(end)) for end, taken in found]
+    middles = [(start + end) / 2 for start, end in spans if end - start > 20]
+    return max((sum(start < at < end for start, end in spans) for at in middles), default=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("state", "wanted"),
     [
         ({}, 2),
-        ({"running": 2}, 1),
+        ({"running": 9999}, 1),
         ({"quota": 1}, 1),
-        ({"free": 2 * GIB}, 1),
+        ({"free": GIB}, 1),
         ({"limit": 8 * GIB, "used": 7 * GIB}, 1),
         ({"limit": 8 * GIB, "used": 7 * GIB, "cached": 6 * GIB}, 2),
     ],
 )
 def test_threads_stay_within_idle_cores_and_memory(m, system, state, wanted):
     system(**state)
-    m.builds(*TARGETS, "-c", "k.cu")
+    m.builds("-c", "k.cu")
     assert threads(m) == wanted
 
 
-@pytest.mark.parametrize(
-    "flags",
-    [
-        ["-arch=sm_86"],
-        [*TARGETS, "-t", "1"],
-        [*TARGETS, "--safe-build-threads=1"],
-        [*TARGETS, "--safe-build-launcher=env"],
-        [*TARGETS, "--dryrun"],
-    ],
-)
-def test_no_threads_where_they_are_useless_refused_or_hashed(m, system, flags):
-    m.builds(*flags, "-c", "k.cu")
-    assert threads(m) == 1
+def held_compile(m, name):
+    """Starts a compile whose two runs of the preprocessor wait until the file `go` exists."""
+    hold = f"echo {name} >>$STANDIN_LOG; until [ -e go ]; do sleep 0.05; done"
+    m.script("gcc", f'case "$*" in *-E*held.cu*) {hold};; esac\nexec /usr/bin/gcc "$@"')
+    m.write("held.cu", KERNEL)
+    return m.start(NVCC_SAFE, "-c", "held.cu", "-o", f"{name}.o")
 
 
+@pytest.mark.slow
 def test_calls_that_run_together_do_not_borrow_the_same_core(m, system):
-    inner = f"{NVCC_SAFE} {' '.join(TARGETS)} -c main.cu -o inner.o"
-    m.spy_on_nvcc(f'case "$*" in *" k.cu") {inner};; esac')
-    m.builds(*TARGETS, "-c", "k.cu")
-    assert (threads(m), threads(m, "inner.o")) == (2, 1)
+    with held_compile(m, "first") as first:
+        wait_until(lambda: len(m.logged("first")) == 2)
+        m.builds("-c", "k.cu")
+        assert threads(m) == 1
+        m.write("go", "")
+        assert first.wait(60) == 0
 
 
+@pytest.mark.slow
+def test_a_compile_takes_a_core_that_falls_idle_and_gives_it_up_when_memory_runs_out(m, system):
+    system(running=9999)
+    with held_compile(m, "only") as call:
+        wait_until(lambda: m.logged("only"))
+        system()
+        wait_until(lambda: len(m.logged("only")) == 2)
+        system(free=GIB // 64)
+        wait_until(lambda: "subcommand\tpreprocessor" in (m.root / "events").read_text())
+        m.write("go", "")
+        assert call.wait(60) == 0
+    assert len(m.logged("only")) == 3 and m.images("only.o") == {"sm_86", "compute_86"}
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mark", "rival", "wanted"), [("+", "", 2), ("+", "rival", 1), ("", "", 1)]
 )
@@ -121,38 +137,20 @@ def test_threads_take_makes_tokens_and_give_them_back(m, system, mark, rival, wa
     m.write(
         "Makefile",
         f"all: {rival} k.o\nrival:\n\tuntil [ -e k.o ]; do sleep 0.1; done\n"
-        f"k.o:\n\t{mark}{NVCC_SAFE} {' '.join(TARGETS)} -c k.cu\n",
+        f"k.o:\n\t{mark}{NVCC_SAFE} -c k.cu\n",
     )
     assert m.succeeds("make", "-j2").stderr == ""  # make counts its tokens at the end
     assert threads(m) == wanted
 
 
+@pytest.mark.slow
 def test_the_fifo_of_a_newer_make(m, system):
     os.mkfifo(m.root / "jobs")
     m.env["MAKEFLAGS"] = f" -j2 --jobserver-auth=fifo:{m.root}/jobs"
     with open(m.root / "jobs", "r+b", buffering=0) as jobs:
-        m.builds(*TARGETS, "-c", "k.cu")
+        m.builds("-c", "k.cu")
         assert threads(m) == 1
         jobs.write(b"x")
-        m.builds(*TARGETS, "-c", "k.cu")
+        m.builds("-c", "k.cu")
         os.set_blocking(jobs.fileno(), False)
         assert (threads(m), jobs.read(9)) == (2, b"x")
-
-
-@pytest.mark.slow
-def test_real_threads_keep_the_output_and_show_an_error_in_one_run(m, system):
-    nvcc = m.toolkit("12.4")
-    m.spy_on_nvcc()
-    m.builds(*TARGETS, "-c", "k.cu")
-    assert m.logged("--threads=2.*k.cu") and m.images("k.o") == {"sm_61", "sm_75", "sm_86"}
-    m.write("bad.cu", "__global__ void k() { missing(); }\n")
-    plain = m.execute(nvcc, "--threads=2", *TARGETS, "-c", "bad.cu")
-    ours = m.run(*TARGETS, "-c", "bad.cu")
-    assert (ours.returncode, ours.stderr) == (plain.returncode, plain.stderr)
-    assert len(m.logged("bad.cu")) == 1
-
-
-def test_a_step_that_is_killed_under_our_threads_runs_again_without_them(m, system):
-    m.spy_on_nvcc('case "$*" in *--threads*) echo Killed >&2; exit 255;; esac')
-    assert m.builds(*TARGETS, "-c", "k.cu").stderr == ""
-    assert threads(m) == 1 and len(m.logged("--threads")) == 1

@@ -30,6 +30,15 @@ TEST(memory_that_a_running_compile_will_still_take_is_not_spare) {
     assert_int_equal(budget_spare(&budget), 3000);
 }
 
+TEST(a_small_machine_keeps_a_reserve_for_each_compile_that_has_a_core) {
+    Claim claims[] = {running(100, 100), running(100, 100), running(100, 100)};
+    Budget budget = budget_of(700, claims, 3);
+    budget.cores = 2;
+    assert_int_equal(budget_reserve(&budget), 128);
+    budget.cores = 16;
+    assert_int_equal(budget_reserve(&budget), 192);
+}
+
 TEST(the_cap_counts_only_this_build_and_the_system_counts_all) {
     Claim claims[] = {running(1000, 0), running(8000, 0)};
     claims[1].build = "theirs";
@@ -115,6 +124,7 @@ TEST(the_cap_is_read_as_people_write_it) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(memory_that_a_running_compile_will_still_take_is_not_spare),
+        cmocka_unit_test(a_small_machine_keeps_a_reserve_for_each_compile_that_has_a_core),
         cmocka_unit_test(the_cap_counts_only_this_build_and_the_system_counts_all),
         cmocka_unit_test(a_build_with_nothing_running_may_always_start_one),
         cmocka_unit_test(a_compile_that_runs_alone_has_no_company),
