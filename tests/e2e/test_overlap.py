@@ -162,7 +162,7 @@ def test_both_sides_get_one_module_id_even_if_cicc_guesses_wrong(m, version, sou
     with (m.project / "private.cu").open("a") as file:
         file.write("static int launch = (k<<<1, 1>>>(), 0);\n")
     m.builds("-arch=sm_86", "-rdc=true", "-Xfatbin=-compress=false", "-c", "private.cu")
-    ids = re.findall(rb"_private_cu_[0-9a-z_]+", (m.project / "private.o").read_bytes())
+    ids = re.findall(rb"_private_cu_\w+", (m.project / "private.o").read_bytes())
     shortest = min(ids, key=len)
     assert subcommands(m).count("cicc compute_86") == runs
     assert len(ids) > 2 and len(shortest) > 13 and all(each.startswith(shortest) for each in ids)
