@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Span span;
     int process;
-    const char *tool, *directory;
+    const char *tool, *directory, *file;
     int status;          /* -1 if the step never reported its end */
     LIST_OF(Span) parts; /* its waits, and nvcc's subcommands */
 } TimedStep;

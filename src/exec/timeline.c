@@ -50,12 +50,14 @@ Timeline timeline_of(Events events) {
         if (step)
             add_to_step(&timeline, step, event);
         else if (event->kind == EVENT_START)
-            PUSH(timeline.steps, (TimedStep){{text_equal(fields[2], "-") ? fields[0] : fields[2],
-                                              event->ms, event->ms, 0},
-                                             event->process,
-                                             fields[0],
-                                             fields[1],
-                                             .status = -1});
+            PUSH(timeline.steps,
+                 (TimedStep){{text_equal(fields[2], "-") ? fields[0] : os_path_name(fields[2]),
+                              event->ms, event->ms, 0},
+                             event->process,
+                             fields[0],
+                             fields[1],
+                             fields[2],
+                             .status = -1});
     }
     return timeline;
 }
@@ -97,8 +99,8 @@ json_t *timeline_trace(const Timeline *timeline) {
         json_array_append_new(
             events,
             trace_event(since(step->span, origin_ms), step->tool, job, 0,
-                        json_pack("{s:o, s:o}", "directory", json_of_text(step->directory),
-                                  "status",
+                        json_pack("{s:o, s:o, s:o}", "file", json_of_text(step->file), "directory",
+                                  json_of_text(step->directory), "status",
                                   step->status < 0 ? json_null() : json_integer(step->status))));
         Rows rows = {0};
         EACH (const Span, part, step->parts)

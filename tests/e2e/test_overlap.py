@@ -57,7 +57,7 @@ def sections(data):
 def result(m, done, output="mixed.o"):
     """All that a call leaves behind. The files are removed, for the next call to make anew."""
     files = {}
-    for path in (*m.project.glob(output), *m.project.glob("*.d")):
+    for path in (*m.project.glob(output), *m.project.rglob("*.d")):
         data = path.read_bytes()
         files[path.name] = sections(data) if data.startswith(b"\x7fELF") else data.decode()
         path.unlink()
@@ -117,6 +117,20 @@ def test_dependency_files_with_unusual_names(m):
     words = ["-arch=sm_86", "-I.", "-isystem", "system", "-c", "./a b/m n.cu"]
     assert_same_as_nvcc(m, *words, "-MMD", "-MP", output="m n.o")
     assert_same_as_nvcc(m, *words, "-MD", "-MF", "x y.d", "-MT", "a $b", "-o", "z.o", output="z.o")
+    assert_same_as_nvcc(m, *words, "-MD", "-o", "./a b/z.1.o", output="a b/z.1.o")
+
+
+def test_cmake_compiles_are_overlapped_and_see_a_changed_header(m):
+    use_toolkit(m)
+    project = "cmake_minimum_required(VERSION 3.18)\nproject(p CUDA)\nadd_library(p src/a.cu)\n"
+    m.write("CMakeLists.txt", project)
+    m.write("src/a.cu", '#ifdef __CUDA_ARCH__\n#include "a.h"\n#endif\n')
+    m.write("src/a.h", "")
+    m.succeeds("cmake", "-B", "out", f"-DCMAKE_CUDA_COMPILER={NVCC_SAFE}")
+    m.succeeds("cmake", "--build", "out")
+    assert "assembler" in subcommands(m)
+    m.write("src/a.h", "#error changed\n")
+    assert "#error changed" in m.execute("cmake", "--build", "out").stderr
 
 
 ERRORS = {

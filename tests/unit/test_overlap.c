@@ -83,7 +83,8 @@ static bool overlaps(World world, const char *command_line) {
 }
 
 TEST(only_ordinary_compiles_are_planned_to_overlap) {
-    EACH_STRING (call, STRINGS("-c k.cu", "k.cu main.cpp", "-dc -dlto k.cu", "-t4 -MMD -c k.cu"))
+    EACH_STRING (call, STRINGS("-c k.cu", "k.cu main.cpp", "-dc -dlto k.cu", "-t4 -MMD -c k.cu",
+                               "-MD -MT dir/k.o -MF dir/k.o.d -c k.cu -o dir/k.o"))
         assert_true(overlaps((World){0}, call));
     EACH_STRING (call, STRINGS("-c main.cpp", "-ptx k.cu", "-E k.cu", "-keep -c k.cu", "-v -c k.cu",
                                "-t1 -c k.cu", "-dlto k.cu", "-MD k.cu", "-MD -c a.cu b.cu",

@@ -18,8 +18,9 @@ static bool has_simple_dependencies(const Planner *planner) {
     EACH (const Arg, arg, planner->call->args)
         if (arg->role == ROLE_DEPENDENCIES_WITH_COMPILE)
             strings_add_new(&kinds, arg->option->long_name);
-    return kinds.count == 0 || (kinds.count == 1 && job->mode == MODE_COMPILE &&
-                                job->inputs.count == 1 && !*job->output_directory);
+    return kinds.count == 0 ||
+           (kinds.count == 1 && job->mode == MODE_COMPILE && job->inputs.count == 1 &&
+            !call_last(planner->call, ROLE_OUTPUT_DIRECTORY));
 }
 
 static const char *why_nvcc_runs(const Planner *planner) {
@@ -34,8 +35,10 @@ static const char *why_nvcc_runs(const Planner *planner) {
     if (job->is_compiler_test || job->dry_run || job->reads_stdin ||
         planner->call->why_unreadable || !planner->toolchain->host ||
         (job->mode != MODE_COMPILE && job->mode != MODE_LINK) ||
-        (job->lto && job->links_device_code) || !has_simple_dependencies(planner))
+        (job->lto && job->links_device_code))
         return "it is not an ordinary compile";
+    if (!has_simple_dependencies(planner))
+        return "it has -MD with a link, -odir or several sources";
     return version_compare(planner->toolkit->version, (Version){11, 2}) < 0
                ? "subcommands are overlapped only from CUDA 11.2"
                : NULL;
