@@ -209,6 +209,7 @@ sources = files(
   'steps/nvcc/overlap/dry_run.c',
   'steps/nvcc/overlap/fatbin.c',
   'steps/nvcc/overlap/graph.c',
+  'steps/nvcc/overlap/module_id.c',
   'steps/nvcc/overlap/overlap.c',
   'steps/nvcc/overlap/schedule.c',
   'steps/nvcc/path_workarounds.c',

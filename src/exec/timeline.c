@@ -7,7 +7,8 @@
 #include <limits.h>
 
 enum {
-    NOTABLE_MS = 20 * 1000 /* a smaller loss is not worth a note */
+    NOTABLE_MS = 20 * 1000, /* a smaller loss is not worth a note */
+    MOST_JOBS = 10000,      /* a viewer needs thread ids that no two processes share */
 };
 
 /* Each row of a trace holds spans that do not overlap. This has the end of each row's last. */
@@ -79,7 +80,7 @@ static json_t *trace_event(Span span, const char *category, size_t job, size_t r
     return json_pack("{s:o, s:s, s:s, s:I, s:I, s:i, s:i, s:o}", "name", json_of_text(span.name),
                      "cat", category, "ph", "X", "ts", (json_int_t)span.start_ms * 1000, "dur",
                      (json_int_t)(span.end_ms - span.start_ms) * 1000, "pid", (int)job + 1, "tid",
-                     (int)row + 1, "args", details);
+                     (int)(row * MOST_JOBS + job) + 1, "args", details);
 }
 
 static Span since(Span span, int64_t origin_ms) {

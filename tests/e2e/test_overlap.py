@@ -25,6 +25,21 @@ VARIANTS = (
     "-arch=sm_86 -rdc=true -g",
     "-arch=sm_86 -rdc=true -dlto",
 )
+# With this, cicc is sure to start before cudafe++ has written the module id.
+SLOW_FOR_CUDAFE = "#ifndef __CUDA_ARCH__\n#include <regex>\n#endif\n"
+# Instantiating a template with a local type makes cicc name that type before it sees a public one.
+NEEDS_ID_EARLY = """
+#include <map>
+static bool is_empty() {
+    struct Key { bool operator<(Key) const { return false; } };
+    static std::map<Key, int> map;
+    return map.empty();
+}
+static __device__ int total;
+static __device__ __noinline__ int twice(int x) { return 2 * x; }
+namespace { __global__ void apply(int *p) { total += twice(*p); } }
+void a_public_function_with_a_long_name(int *p) { apply<<<1, is_empty()>>>(p); }
+"""
 
 
 def use_toolkit(m, version="12.9"):
@@ -170,9 +185,7 @@ def test_an_error_under_the_builds_own_threads_has_their_status(m):
 )
 def test_both_sides_get_one_module_id_even_if_cicc_guesses_wrong(m, version, source, runs):
     use_toolkit(m, version)
-    # Only cudafe++ has to read these, so cicc is sure to start before the id is known.
-    slow = "#ifndef __CUDA_ARCH__\n#include <regex>\n#endif\n"
-    m.write("private.cu", f"{slow}{source}\nnamespace {{ __global__ void k() {{}} }}\n")
+    m.write("private.cu", f"{SLOW_FOR_CUDAFE}{source}\nnamespace {{ __global__ void k() {{}} }}\n")
     with (m.project / "private.cu").open("a") as file:
         file.write("static int launch = (k<<<1, 1>>>(), 0);\n")
     m.builds("-arch=sm_86", "-rdc=true", "-Xfatbin=-compress=false", "-c", "private.cu")
@@ -180,6 +193,14 @@ def test_both_sides_get_one_module_id_even_if_cicc_guesses_wrong(m, version, sou
     shortest = min(ids, key=len)
     assert subcommands(m).count("cicc compute_86") == runs
     assert len(ids) > 2 and len(shortest) > 13 and all(each.startswith(shortest) for each in ids)
+
+
+@pytest.mark.parametrize(("flags", "runs"), [("-O2", 1), ("-lineinfo", 2), ("-rdc=true", 2), ("-ewp", 2)])
+def test_an_id_that_cicc_needs_early_is_corrected(m, flags, runs):
+    use_toolkit(m)
+    m.write("mixed.cu", SLOW_FOR_CUDAFE + NEEDS_ID_EARLY)
+    assert_same_as_nvcc(m, "-arch=sm_86", flags, "-c", "mixed.cu")
+    assert subcommands(m).count("cicc compute_86") == runs
 
 
 def test_ptxas_on_threads_makes_the_same_instructions(m):

@@ -1,6 +1,7 @@
 /* Three subcommands start on a guess, which is checked before anything uses their results:
  *
- *  - cicc runs beside cudafe++, and makes the module id itself instead of reading it.
+ *  - cicc runs beside cudafe++, and makes the module id itself instead of reading it; see
+ *    module_id.h.
  *  - The host compiler starts as soon as cicc's stub looks complete.
  *  - ptxas runs on several threads, on the guess that it will print nothing.
  *
@@ -9,6 +10,7 @@
 
 #include "build/events.h"
 #include "fatbin.h"
+#include "module_id.h"
 #include "os/search.h"
 
 #include <string.h>
@@ -16,7 +18,6 @@
 #define STUB_END "\n#pragma GCC diagnostic pop\n"
 
 enum {
-    MODULE_ID_BYTE_LIMIT = 1 << 12,
     PTX_BYTES_PER_THREAD = 128 << 10,
     MOST_PTXAS_THREADS = 8,
     /* Files are looked at so often that waiting for one adds about 1% to the time. */
@@ -42,7 +43,8 @@ typedef struct {
     int64_t start_ms;
     bool has_guessed_wrong;
     const char *own_module_id; /* the file of a guess that has not been checked, or NULL */
-    uint64_t stub_size;        /* likewise, or 0 */
+    bool will_replace_id;      /* that guess was wrong, but can be corrected when the task ends */
+    uint64_t stub_size;        /* of a stub that may yet grow, or 0 */
 } Task;
 
 typedef struct {
@@ -76,10 +78,6 @@ static int running_threads(const Scheduler *scheduler) {
     return threads;
 }
 
-static const char *read_module_id(const char *path) {
-    return file_head(path, MODULE_ID_BYTE_LIMIT);
-}
-
 /* Returns 0 unless the stub ends as a whole one does. */
 static uint64_t size_of_whole_stub(const char *path) {
     OsFile *file = os_open(path);
@@ -92,18 +90,26 @@ static uint64_t size_of_whole_stub(const char *path) {
     return text_equal(end, STUB_END) ? size : 0;
 }
 
-static bool is_ready(const Scheduler *scheduler, const Task *task) {
+static bool can_use_stub_early(Task *host, const Task *cicc) {
+    const char *stub = host->subcommand->stub.path;
+    if (cicc->state != TASK_RUNNING || (cicc->own_module_id && !cicc->will_replace_id) ||
+        host->has_guessed_wrong || size_of_whole_stub(stub) == 0)
+        return false;
+    host->has_guessed_wrong =
+        cicc->own_module_id && file_has_module_id(stub, read_module_id(cicc->own_module_id));
+    return !host->has_guessed_wrong;
+}
+
+static bool is_ready(const Scheduler *scheduler, Task *task) {
     const Task *tasks = scheduler->tasks.items;
     const Subcommand *subcommand = task->subcommand;
     bool is_ready = task->state == TASK_WAITING;
     EACH (const size_t, earlier, subcommand->after)
         is_ready &= has_succeeded(&tasks[*earlier]);
-    const Task *cicc = &tasks[subcommand->stub.writer];
-    if (!is_ready || !subcommand->stub.path || has_succeeded(cicc))
+    if (!is_ready || !subcommand->stub.path || has_succeeded(&tasks[subcommand->stub.writer]))
         return is_ready;
     MemoryMark mark = memory_mark();
-    is_ready = cicc->state == TASK_RUNNING && !cicc->own_module_id && !task->has_guessed_wrong &&
-               size_of_whole_stub(subcommand->stub.path) > 0;
+    is_ready = can_use_stub_early(task, &tasks[subcommand->stub.writer]);
     memory_release(mark);
     return is_ready;
 }
@@ -221,19 +227,25 @@ static void restart_from(Scheduler *scheduler, Task *first) {
     }
 }
 
-/* A front end makes the id when it first needs it, so one that fails early may have none. */
 static bool is_module_id_wrong(const Scheduler *scheduler, Task *task) {
-    const EarlyInput *input = &task->subcommand->module_id;
-    bool is_written = has_succeeded(&scheduler->tasks.items[input->writer]);
-    const char *right = read_module_id(input->path);
+    const Subcommand *subcommand = task->subcommand;
+    const char *right = read_module_id(subcommand->module_id.path);
     const char *own = read_module_id(task->own_module_id);
+    bool has_ended = task->state == TASK_ENDED;
     if (!*right)
-        return is_written;
-    if (*own ? !text_equal(own, right) : task->state == TASK_ENDED && outcome_ok(task->outcome))
+        return has_succeeded(&scheduler->tasks.items[subcommand->module_id.writer]);
+    task->will_replace_id = *own && !text_equal(own, right);
+    if (task->will_replace_id && !can_replace_module_id(subcommand, own, right))
         return true;
-    if (*own || task->state == TASK_ENDED)
-        task->own_module_id = NULL;
-    return false;
+    if (!has_ended && !text_equal(own, right))
+        return false;
+    task->own_module_id = NULL;
+    /* A front end makes the id when it first needs it, so one that fails early may have none. */
+    if (!task->will_replace_id)
+        return !*own && outcome_ok(task->outcome);
+    return strstr(buffer_text(task->outcome.errors), own) ||
+           strstr(buffer_text(task->outcome.output), own) ||
+           (outcome_ok(task->outcome) && !replace_module_id(subcommand, own, right));
 }
 
 static bool has_guessed_wrong(const Scheduler *scheduler, Task *task) {
@@ -275,7 +287,7 @@ static void ask_for_threads(Scheduler *scheduler, int wanted, bool is_time_to_lo
 static bool start_ready_tasks(Scheduler *scheduler, bool is_time_to_look) {
     int ready = 0;
     int wanted = running_threads(scheduler);
-    EACH (const Task, task, scheduler->tasks)
+    EACH (Task, task, scheduler->tasks)
         if (is_ready(scheduler, task)) {
             ready++;
             wanted += useful_threads(scheduler, task);
