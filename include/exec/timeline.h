@@ -33,7 +33,8 @@ json_t *timeline_trace(const Timeline *timeline);
 
 typedef struct {
     Strings command;
-    const char *max_jobs; /* the variable MAX_JOBS, or NULL */
+    /* MAX_JOBS, CMAKE_BUILD_PARALLEL_LEVEL and MAKEFLAGS. Each may be NULL. */
+    const char *max_jobs, *cmake_jobs, *make_flags;
     int cores;
     int64_t wall_ms, cpu_ms;
 } BuildTimes;

@@ -20,6 +20,7 @@ enum {
     RECENT_PEAKS = 16,
     PEAK_LINE_SIZE = 10,
     LEDGER_POLL_MS = 20,
+    SHORTEST_WAIT_MS = 100, /* less than this is spent on the locks alone */
     MEASURING_INTERVAL_MS = 1000,
     QUEUE_TIMEOUT_SECONDS = 5,
     /* The ledger is held for milliseconds, unless its holder has been suspended. */
@@ -147,9 +148,7 @@ static void wait_for_memory(Admission *admission) {
         size_t running = try_to_enter(admission, true);
         if (running == 0)
             break;
-        int64_t start_ms = os_clock_ms();
         wait_for_change(admission, running);
-        admission->waited_ms += (int)(os_clock_ms() - start_ms);
     }
     os_unlock(queue);
 }
@@ -180,7 +179,10 @@ Admission admission_wait(const Cache *cache, Demand demand) {
         if (demand.is_alone || demand.at_least)
             (void)os_create_file(build_file(&admission, SHORTAGE_FILE), "", 0);
         (void)os_append_file(build_file(&admission, ARRIVED_FILE), ".");
+        int64_t arrived_ms = os_clock_ms();
         wait_for_memory(&admission);
+        int waited_ms = (int)(os_clock_ms() - arrived_ms);
+        admission.waited_ms = waited_ms < SHORTEST_WAIT_MS ? 0 : waited_ms;
         (void)os_append_file(build_file(&admission, STARTED_FILE), ".");
     } else {
         (void)try_to_enter(&admission, true);
@@ -230,14 +232,15 @@ static void change_threads(Admission *admission, int change) {
 }
 
 int admission_threads(Admission *admission, int wanted, int running) {
-    const Demand *demand = &admission->demand;
+    Demand *demand = &admission->demand;
     int held = admission->claim.threads;
     if (!admission->slot)
         return held;
     MemoryMark mark = memory_mark();
-    wanted = most(demand->own_threads, least(wanted, demand->most_threads));
+    /* This is for good, or the memory that it frees would be borrowed again at once. */
     if (held > demand->own_threads && is_short(admission))
-        wanted = least(wanted, held - 1);
+        demand->most_threads = held - 1;
+    wanted = most(demand->own_threads, least(wanted, demand->most_threads));
     /* The threads that the compile holds but has not started yet will take idle cores too. */
     if (wanted > held)
         wanted = least(wanted, most(held, running + os_idle_cores()));

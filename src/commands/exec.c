@@ -19,7 +19,8 @@ static bool write_report(Invocation invocation, const char *option, const char *
      */
     bool is_stream = os_file_kind(path) == FILE_SPECIAL ||
                      text_matches_any(path, "/dev/std* /dev/fd/* /proc/*/fd/*");
-    (void)os_create_file(path, "", 0);
+    if (text_equal(option, "--report"))
+        (void)os_create_file(path, "", 0);
     return (is_stream ? !*text || os_append_file(path, text) : os_save_file(path, text, true)) ||
            report_error(NVS_CANNOT_WRITE, text_format("cannot write %s: %s", path, os_error()),
                         text_format("give %s a file in a writable directory", option));

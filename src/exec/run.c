@@ -134,7 +134,9 @@ static void add_own_messages(const BuildRequest *request, BuildRun *run,
             &messages,
             timeline_notes(&run->timeline,
                            (BuildTimes){request->command, os_nonempty_variable("MAX_JOBS"),
-                                        os_cores(), run->wall_ms, run->outcome.cpu_ms}));
+                                        os_variable("CMAKE_BUILD_PARALLEL_LEVEL"),
+                                        os_variable("MAKEFLAGS"), os_cores(), run->wall_ms,
+                                        run->outcome.cpu_ms}));
     Messages own = log->calls > 0 || !run->root ? messages : (Messages){0};
     EACH_STRING (tree, directories_named_by(request->command))
         if (cmake_has_cached_no_cuda(tree))

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <string.h>
 
 enum {
     NOTABLE_MS = 20 * 1000, /* a smaller loss is not worth a note */
@@ -143,21 +144,26 @@ static Compiles compiles_of(const Timeline *timeline) {
     return compiles;
 }
 
-/* How many jobs the command allows, or 0 if it does not say. */
-static int jobs_allowed(BuildTimes build) {
-    int jobs = text_equal(os_path_name(build.command.items[0]), "ninja")
-                   ? build.cores
-                   : text_number(build.max_jobs);
-    for (size_t i = 1; i < build.command.count; i++)
-        EACH_STRING (flag, STRINGS("-j", "--jobs", "--parallel")) {
-            const char *rest = text_after(build.command.items[i], flag);
-            if (rest && !*rest && i + 1 < build.command.count)
-                rest = build.command.items[i + 1];
-            if (rest)
-                jobs = text_number(rest + (*rest == '=')) ? text_number(rest + (*rest == '='))
-                                                          : INT_MAX;
-        }
+/* The number after -j or its like among these words, INT_MAX for no number, or else `jobs`. */
+static int jobs_in(Strings words, int jobs) {
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (!text_matches_any(word, "--jobs --jobs=* --parallel*") &&
+            !(*word == '-' && word[1 + strspn(word + 1, "Bkrs")] == 'j'))
+            continue;
+        const char *number = strpbrk(word, "0123456789");
+        number = number || i + 1 == words.count ? number : words.items[i + 1];
+        jobs = text_number(number) ? text_number(number) : INT_MAX;
+    }
     return jobs;
+}
+
+/* How many jobs the user has allowed, or 0 if nothing says. */
+static int jobs_allowed(BuildTimes build) {
+    bool is_ninja = text_equal(os_path_name(build.command.items[0]), "ninja");
+    int jobs =
+        is_ninja ? build.cores : text_number(build.max_jobs ? build.max_jobs : build.cmake_jobs);
+    return jobs_in(build.command, jobs_in(text_split(build.make_flags, " "), jobs));
 }
 
 static const char *how_to_allow_jobs(BuildTimes build) {
@@ -192,13 +198,13 @@ static void add_note_on_cores(Messages *notes, const Timeline *timeline, BuildTi
                                       jobs, jobs == 1 ? "" : "s", build.cores),
                           how_to_allow_jobs(build)));
     else if (jobs > 1 && alone_ms >= NOTABLE_MS && 4 * alone_ms >= build.wall_ms)
-        PUSH(*notes, message_note(
-                         NVS_SLOW_FILE,
-                         text_format("%s held up the end: it was the only CUDA compile for %" PRId64
-                                     " s of the build's %" PRId64 " s",
-                                     last->name, alone_ms / 1000, build.wall_ms / 1000),
-                         "let the build start that file first, or split it; exec --trace=FILE "
-                         "shows where its time goes"));
+        PUSH(*notes,
+             message_note(NVS_SLOW_FILE,
+                          text_format("%s held up the end: it was the only CUDA step for %" PRId64
+                                      " s of the build's %" PRId64 " s",
+                                      last->name, alone_ms / 1000, build.wall_ms / 1000),
+                          "let the build start that file first, or split it; exec --trace=FILE "
+                          "shows where its time goes"));
 }
 
 Messages timeline_notes(const Timeline *timeline, BuildTimes build) {

@@ -96,7 +96,8 @@ def assert_same_as_nvcc(m, *words, output="mixed.o", status=0):
 def test_the_object_is_nvccs(m, version, flags):
     use_toolkit(m, version)
     assert_same_as_nvcc(m, *flags.split(), "-c", "mixed.cu")
-    assert subcommands(m)[-1] == "assembler"
+    # Debian's 11.8 has a script of its own in front of GCC.
+    assert subcommands(m)[-1] == ("host compiler" if version == "11.8" else "assembler")
 
 
 @pytest.mark.parametrize(
@@ -114,6 +115,22 @@ def test_other_host_compilers_and_flags(m, compiler, flags, last):
     assert subcommands(m)[-1] == last
 
 
+def test_a_script_in_front_of_gcc_may_add_any_flag(m):
+    use_toolkit(m)
+    wrapper = m.script(str(m.root / "wrapper/g++"), 'exec /usr/bin/g++ $EXTRA "$@"')
+    m.builds("-ccbin", wrapper, "-c", "k.cu")
+    m.env["EXTRA"] = "--coverage"
+    m.builds("-ccbin", wrapper, "-c", "mixed.cu")
+    assert subcommands(m)[-1] == "host compiler" and (m.project / "mixed.gcno").exists()
+
+
+def test_each_source_of_a_call_gets_its_own_random_id(m):
+    use_toolkit(m)
+    m.write("private.cu", "static __global__ void k() {}\nstatic int x = (k<<<1, 1>>>(), 0);\n")
+    m.builds("-rdc=true", "private.cu", "private.cu", "main.cu")
+    assert subcommands(m)[-1] == "linker"
+
+
 def test_a_program_of_several_sources_is_linked(m):
     use_toolkit(m)
     m.write("other.cpp", "int other() { return 1; }\n")
@@ -128,9 +145,11 @@ def test_dependency_files_with_unusual_names(m):
         m.write(name, "")
     includes = '#include "a b/c#$:é.h"\n#include <s.h>\n#include "./twice.h"\n#include "twice.h"\n'
     sides = '#ifdef __CUDA_ARCH__\n#include "device.h"\n#else\n#include "host.h"\n#endif\n'
-    m.write("a b/m n.cu", f'{includes}{sides}#line 5 "grammar.y"\nint main() {{}}\n')
+    lines = '#line 1 "first.in"\nauto text = R"(\n# "quoted" 1\n)";\n#line 5 "grammar.y"\n'
+    m.write("system/s.h", '#line 1 "system.in"\nint x;\n')
+    m.write("a b/m n.cu", f'{includes}{sides}{lines}int main() {{}}\n')
     words = ["-arch=sm_86", "-I.", "-isystem", "system", "-c", "./a b/m n.cu"]
-    assert_same_as_nvcc(m, *words, "-MMD", "-MP", output="m n.o")
+    assert_same_as_nvcc(m, *words, "-MMD", "-MP", "-g", output="m n.o")
     assert_same_as_nvcc(m, *words, "-MD", "-MF", "x y.d", "-MT", "a $b", "-o", "z.o", output="z.o")
     assert_same_as_nvcc(m, *words, "-MD", "-o", "./a b/z.1.o", output="a b/z.1.o")
 
@@ -212,14 +231,17 @@ def test_ptxas_on_threads_makes_the_same_instructions(m):
 
     def cubin(*command):
         m.succeeds(*command, *words)
-        fatbin = sections((m.project / "many.o").read_bytes())[".nv_fatbin"]
-        return sections(fatbin[fatbin.index(b"\x7fELF") :])
+        data = (m.project / "many.o").read_bytes()
+        return sections(data[data.index(b"\x7fELF", 1) :])
 
     plain, ours = cubin(m.nvcc), cubin(NVCC_SAFE)
     assert b"-split-compile" in ours[".note.nv.tkinfo"]
     assert [name for name in plain | ours if plain[name] != ours[name]] == [".note.nv.tkinfo"]
     m.env["SOURCE_DATE_EPOCH"] = "1"
     assert cubin(NVCC_SAFE) == plain
+    del m.env["SOURCE_DATE_EPOCH"]
+    # Threads would change the instructions of relocatable code.
+    assert b"-split-compile" not in cubin(NVCC_SAFE, "-rdc=true")[".note.nv.tkinfo"]
 
 
 def replace_tool(m, root, name, before):

@@ -70,11 +70,11 @@ def system(m, tmp_path_factory):
     return tell
 
 
-def threads(m):
+def threads(m, from_subcommand=0):
     """The most subcommands that the last call ran at once."""
     log = (m.root / "events").read_text().rpartition("\tstart\tnvcc")[2]
     found = re.findall(r"^(\d+)\t\d+\tsubcommand\t[^\t]*\t(\d+)", log, re.M)
-    spans = [(int(end) - int(taken), int(end)) for end, taken in found]
+    spans = [(int(end) - int(taken), int(end)) for end, taken in found[from_subcommand:]]
     middles = [(start + end) / 2 for start, end in spans if end - start > 20]
     return max((sum(start < at < end for start, end in spans) for at in middles), default=1)
 
@@ -124,9 +124,11 @@ def test_a_compile_takes_a_core_that_falls_idle_and_gives_it_up_when_memory_runs
         wait_until(lambda: len(m.logged("only")) == 2)
         system(free=GIB // 64)
         wait_until(lambda: "subcommand\tpreprocessor" in (m.root / "events").read_text())
+        system()
         m.write("go", "")
         assert call.wait(60) == 0
     assert len(m.logged("only")) == 3 and m.images("only.o") == {"sm_86", "compute_86"}
+    assert threads(m, from_subcommand=3) == 1
 
 
 @pytest.mark.slow

@@ -37,7 +37,7 @@ TEST(a_line_that_needs_a_shell_is_refused) {
 /* Each subcommand's name, with the indexes that it waits for. */
 static const char *graph(const char *dry_run, int gcc) {
     DryRun run = dry_run_parse(dry_run);
-    Graph made = graph_of(&run, (GraphOptions){"/t", gcc, NULL});
+    Graph made = graph_of(&run, (GraphOptions){"/t", gcc, false});
     Strings parts = {0};
     EACH (const Subcommand, subcommand, made.subcommands) {
         const char *text = text_format("%s:", subcommand->name);
@@ -86,10 +86,11 @@ TEST(only_ordinary_compiles_are_planned_to_overlap) {
     EACH_STRING (call, STRINGS("-c k.cu", "k.cu main.cpp", "-dc -dlto k.cu", "-t4 -MMD -c k.cu",
                                "-MD -MT dir/k.o -MF dir/k.o.d -c k.cu -o dir/k.o"))
         assert_true(overlaps((World){0}, call));
-    EACH_STRING (call, STRINGS("-c main.cpp", "-ptx k.cu", "-E k.cu", "-keep -c k.cu", "-v -c k.cu",
-                               "-t1 -c k.cu", "-dlto k.cu", "-MD k.cu", "-MD -c a.cu b.cu",
-                               "-MD -MMD -c k.cu", "-MD -odir out -c k.cu", "-x cu -c -",
-                               "-frandom-seed=1 -c k.cu", "-dryrun -c k.cu"))
+    EACH_STRING (call,
+                 STRINGS("-c main.cpp", "-ptx k.cu", "-fatbin k.cu", "-cuda k.cu", "-E k.cu",
+                         "-keep -c k.cu", "-v -c k.cu", "-t1 -c k.cu", "-dlto k.cu", "-MD k.cu",
+                         "-MD -c a.cu b.cu", "-MD -MMD -c k.cu", "-MD -odir out -c k.cu",
+                         "-x cu -c -", "-frandom-seed=1 -c k.cu", "-dryrun -c k.cu"))
         assert_false(overlaps((World){0}, call));
     assert_false(overlaps((World){.settings = "build.threads=1"}, "-c k.cu"));
     assert_false(overlaps((World){.settings = "build.launcher=ccache"}, "-c k.cu"));

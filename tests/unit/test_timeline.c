@@ -46,8 +46,11 @@ TEST(a_serial_build_is_told_what_its_own_tool_takes) {
 
 TEST(more_jobs_are_not_advised_where_they_would_not_help) {
     Timeline serial = compiles("0-30 30-60 60-100");
-    EACH_STRING (command, STRINGS("make -j", "make -j 8", "make --jobs=8 all", "ninja"))
+    EACH_STRING (command,
+                 STRINGS("make -j", "make -j 8", "make -kj8", "make --jobs=8 all", "ninja"))
         assert_string_equal(notes(serial, command, (BuildTimes){0}), "");
+    assert_string_equal(notes(serial, "make", (BuildTimes){.make_flags = " -j8"}), "");
+    assert_string_equal(notes(serial, "cmake --build .", (BuildTimes){.cmake_jobs = "8"}), "");
     assert_string_equal(notes(serial, "make", (BuildTimes){.cores = 1}), "");
     assert_string_equal(notes(serial, "make", (BuildTimes){.cpu_ms = 1500000}), "");
     assert_string_equal(notes(compiles("0-90 90-100"), "make", (BuildTimes){0}), "");
@@ -57,7 +60,7 @@ TEST(more_jobs_are_not_advised_where_they_would_not_help) {
 
 TEST(a_file_that_holds_up_the_end_is_named) {
     assert_has(notes(compiles("0-40 10-100 0-10"), "make -j", (BuildTimes){0}),
-               "1.cu held up the end: it was the only CUDA compile for 60 s");
+               "1.cu held up the end: it was the only CUDA step for 60 s");
     assert_string_equal(notes(compiles("0-90 10-100"), "make -j", (BuildTimes){0}), "");
 }
 

@@ -268,7 +268,7 @@ static void stop_if_asked(Child *child) {
     if (!outcome->was_stopped && !outcome->was_passed_on)
         outcome->was_stopped = command->must_stop(command->context);
     if (outcome->was_stopped)
-        process_tree_kill_leaves(&child->id, 1);
+        process_tree_kill_leaves(&child->id, 1, SIGKILL);
 }
 
 static void record_end(Child *child, int status) {
@@ -387,15 +387,19 @@ const Outcome *os_child_outcome(OsChild *child) {
     return child->outcome.end == END_NOT_STARTED ? NULL : &child->outcome;
 }
 
+/* A compiler gets a moment to remove its unfinished output. */
 void os_children_kill(OsChildren children) {
-    for (pid_t *ids = memory_allocate(children.count + 1, sizeof *ids);;) {
+    pid_t *ids = memory_allocate(children.count + 1, sizeof *ids);
+    int64_t deadline_ms = clock_ms() + POLL_INTERVAL_MS;
+    for (bool is_first = true;; is_first = false) {
         size_t count = 0;
         EACH (Child *, child, children)
             if (!os_child_outcome(*child))
                 ids[count++] = (*child)->id;
         if (count == 0)
             return;
-        process_tree_kill_leaves(ids, count);
+        if (is_first || clock_ms() >= deadline_ms)
+            process_tree_kill_leaves(ids, count, is_first ? SIGTERM : SIGKILL);
         os_children_wait(children, POLL_INTERVAL_MS);
     }
 }

@@ -82,14 +82,14 @@ OsUsage os_usage_of(const OsProcesses *all, int root) {
     return usage;
 }
 
-void process_tree_kill_leaves(const pid_t *roots, size_t count) {
+void process_tree_kill_leaves(const pid_t *roots, size_t count, int number) {
     MemoryMark mark = memory_mark();
     const OsProcesses *all = os_processes();
     for (size_t i = 0; i < count; i++) {
         OsProcesses tree = tree_of(all, roots[i]);
         EACH (const Process, process, tree)
             if (!process->has_children)
-                (void)kill(process->id, SIGKILL);
+                (void)kill(process->id, number);
     }
     memory_release(mark);
 }

@@ -35,6 +35,7 @@ static const char *why_nvcc_runs(const Planner *planner) {
     if (job->is_compiler_test || job->dry_run || job->reads_stdin ||
         planner->call->why_unreadable || !planner->toolchain->host ||
         (job->mode != MODE_COMPILE && job->mode != MODE_LINK) ||
+        call_last(planner->call, ROLE_FATBIN) || call_last(planner->call, ROLE_CUDA) ||
         (job->lto && job->links_device_code))
         return "it is not an ordinary compile";
     if (!has_simple_dependencies(planner))

@@ -23,19 +23,23 @@ static void add_once(Prerequisites *found, const char *path, size_t length) {
     PUSH(found->paths, text_slice(path, length));
 }
 
-/* A marker reads `# 1 "path" 1 3`, where the flag 1 opens a file and 3 marks a system header. */
+/* A marker reads `# 1 "path" 1 3`, where the flag 3 marks a system header. The first names the
+ * source. nvcc takes each other one that is for line 1, apart from that of the working directory.
+ */
 static bool add_marker(Prerequisites *found, DependencyFile file, const char *line) {
-    const char *path = text_after(line + strspn(line, "# 0123456789"), "\"");
+    const char *path = text_after(line, "# 1 \"");
+    if (!path && found->paths.count == 0)
+        path = text_after(line, "# 0 \"");
     if (!path)
         return true;
     size_t length = strcspn(path, "\"\\\t\n");
     const char *flags = text_after(path + length, "\"");
-    if (flags && *path != '<' &&
-        (found->paths.count == 0 ||
-         (text_starts_with(flags, " 1") &&
-          !(file.skips_system_headers && text_starts_with(flags, " 1 3")))))
+    if (!flags || length == 0)
+        return false;
+    bool is_system = flags[strspn(flags, " 12")] == '3';
+    if (*path != '<' && path[length - 1] != '/' && !(is_system && file.skips_system_headers))
         add_once(found, path, length);
-    return flags != NULL;
+    return true;
 }
 
 static bool add_file(Prerequisites *found, DependencyFile file, const char *path) {

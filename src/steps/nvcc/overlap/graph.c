@@ -3,11 +3,13 @@
 #include "fatbin.h"
 #include "os/system.h"
 
+#include <inttypes.h>
 #include <string.h>
 
+#define MODULE_ID_OPTION "--module_id_file_name"
 /* These host flags write no file of their own, and mean the same with -S as with -c. */
 #define PLAIN_HOST_FLAGS                                                                           \
-    "-E -c -o -x -w -D* -U* -I* -B* -O* -m* -W* -std=* -i* --sysroot* -pthread -pipe -pedantic* "  \
+    "-E -c -o -x -w -D* -U* -I* -B* -O* -m* -W* -std=* -i* --sysroot* -pthread -pedantic* "        \
     "-g -g# -ggdb* -gdwarf* -fPIC -fPIE -fpic -fpie -fno-* -fvisibility* -fopenmp* "               \
     "-fexceptions -frtti -fpermissive -fwrapv -ffast-math -ffp-contract=* -funroll-loops "         \
     "-ftree-vectorize -fstrict-aliasing -fomit-frame-pointer -fstack-protector* "                  \
@@ -78,7 +80,7 @@ static bool find_writer(const Graph *graph, const char *path, size_t *index) {
 
 /* A path ends its word, as in --image3=kind=elf,file=PATH, except in -DFATBINFILE="PATH". */
 static void add_files(const Graph *graph, Subcommand *next, const char *directory) {
-    const char *module_id = value_of(next->words, "--module_id_file_name");
+    const char *module_id = value_of(next->words, MODULE_ID_OPTION);
     EACH_STRING (word, next->words) {
         const char *path = strstr(word, text_format("%s/", directory));
         size_t writer = 0;
@@ -162,6 +164,7 @@ static bool add_host_of_cuda(Graph *graph, Subcommand host, GraphOptions options
             &fatbinary))
         return false;
     if (options.gcc && has_plain_flags(host.words) &&
+        !strstr(strings_join(all[fatbinary].words, " "), "-create") &&
         text_equal(value_of(host.words, "-o"), LAST(host.words))) {
         host.stub = (EarlyInput){stub, cicc};
         add_split_host(graph, host, fatbinary, options);
@@ -171,6 +174,14 @@ static bool add_host_of_cuda(Graph *graph, Subcommand host, GraphOptions options
     PUSH(host.after, fatbinary);
     add(graph, host);
     return true;
+}
+
+/* A file that defines nothing public gets a random module id. With one seed, cudafe++ and cicc make
+ * the same. The id's path differs for each source and each call, as the seed must. */
+static Strings with_seed(Strings words) {
+    const char *path = value_of(words, MODULE_ID_OPTION);
+    const char *seed = text_format("%" PRIu32, (uint32_t)text_hash(path, strlen(path)));
+    return *path ? words_with_options(words, STRINGS("--frandom-seed", seed)) : words;
 }
 
 static bool add_command(Graph *graph, Strings words, GraphOptions options) {
@@ -189,8 +200,8 @@ static bool add_command(Graph *graph, Strings words, GraphOptions options) {
         add_files(graph, &next, options.directory);
         if (next.outputs.count > known_subcommands[row].most_outputs)
             return false;
-        if (options.seed && (next.kind == SUBCOMMAND_CUDAFE || next.kind == SUBCOMMAND_CICC))
-            next.words = words_with_options(words, STRINGS("--frandom-seed", options.seed));
+        if (options.has_seeds)
+            next.words = with_seed(words);
         if (next.kind == SUBCOMMAND_HOST && next.after.count > 0 &&
             graph->subcommands.items[next.after.items[0]].kind == SUBCOMMAND_CUDAFE)
             return add_host_of_cuda(graph, next, options);

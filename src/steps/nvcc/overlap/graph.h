@@ -46,8 +46,8 @@ typedef struct {
 
 typedef struct {
     const char *directory; /* of nvcc's temporary files */
-    int gcc;               /* the host compiler's major version if it is GCC, and otherwise 0 */
-    const char *seed;      /* for the front ends' --frandom-seed, or NULL if they lack it */
+    int gcc;               /* the host compiler's major version if it is GCC itself, or else 0 */
+    bool has_seeds;        /* the front ends take --frandom-seed */
 } GraphOptions;
 
 Graph graph_of(const DryRun *run, GraphOptions options);

@@ -8,7 +8,6 @@
 #include "schedule.h"
 #include "steps/nvcc/command.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define TRIAL_SOURCE                                                                               \
@@ -24,14 +23,18 @@ enum {
     STATUS_UNDER_THREADS = 255, /* what nvcc exits with for any error, if it has --threads */
 };
 
+static bool is_binary(const char *path) {
+    return text_starts_with(file_head(path, SCRIPT_BYTE_LIMIT), "\177ELF");
+}
+
 /* A script in front of nvcc may do anything around a compile, unless all it does is start nvcc. */
 static bool is_nvcc_itself(const char *path) {
-    const char *head = file_head(path, SCRIPT_BYTE_LIMIT);
+    if (is_binary(path))
+        return true;
     Strings words = {0};
-    EACH_STRING (line, text_split(head, "\n"))
+    EACH_STRING (line, text_split(file_head(path, SCRIPT_BYTE_LIMIT), "\n"))
         strings_extend(&words, text_split(*line == '#' ? NULL : line, " "));
-    return text_starts_with(head, "\177ELF") ||
-           (words.count == 3 && text_matches(strings_join(words, " "), "exec /* \"$@\""));
+    return words.count == 3 && text_matches(strings_join(words, " "), "exec /* \"$@\"");
 }
 
 /* `command` is a call of nvcc, and `directory` takes the temporary files of its subcommands. */
@@ -50,17 +53,18 @@ static Schedule schedule_for(const Toolchain *toolchain, Command command, const 
 
     DryRun run = dry_run_parse(buffer_text(outcome.output));
     *warnings = run.warnings;
-    /* A file that defines nothing public gets a random module id. With one seed, cudafe++ and cicc
-     * make the same. It differs from call to call, as the process id that it replaces does. */
-    bool is_recent = version_compare(toolchain->toolkit->version, (Version){12, 9}) >= 0;
-    const char *seed = text_format("%" PRIu32, (uint32_t)text_hash(directory, strlen(directory)));
-    const Compiler *host = toolchain->host;
     const char *path = dry_run_variable(&run, "PATH");
+    Strings directories = path ? os_split_path_list(path) : path_directories();
+    /* A script in front of GCC may add flags that the dry run does not show. */
+    Strings hosts = run.why_not || run.commands.count == 0
+                        ? (Strings){0}
+                        : search_program(run.commands.items[0].items[0], directories);
+    const Compiler *host = toolchain->host;
+    bool is_gcc = host->family == FAMILY_GCC && hosts.count > 0 && is_binary(hosts.items[0]);
+    bool is_recent = version_compare(toolchain->toolkit->version, (Version){12, 9}) >= 0;
     Schedule schedule = {
-        graph_of(&run,
-                 (GraphOptions){directory, host->family == FAMILY_GCC ? host->version.major : 0,
-                                is_recent ? seed : NULL}),
-        dry.environment, path ? os_split_path_list(path) : path_directories(),
+        graph_of(&run, (GraphOptions){directory, is_gcc ? host->version.major : 0, is_recent}),
+        dry.environment, directories,
         /* ptxas writes its flags into the cubin, and this one depends on the machine's load. */
         .may_split_ptxas = is_recent && !os_variable("SOURCE_DATE_EPOCH")};
     EACH (const Variable, variable, run.environment)

@@ -15,6 +15,8 @@
 
 #include <string.h>
 
+/* Threads are known to change no instruction under these. For relocatable code they do. */
+#define PLAIN_PTXAS_FLAGS "-arch=* -m64 -o -w -O# --fmad* -maxrregcount* --warning-as-error"
 #define STUB_END "\n#pragma GCC diagnostic pop\n"
 
 enum {
@@ -120,7 +122,7 @@ static int useful_threads(const Scheduler *scheduler, const Task *task) {
         task->has_guessed_wrong || subcommand->inputs.count == 0)
         return 1;
     EACH_STRING (word, subcommand->words)
-        if (text_matches_any(word, "-v --verbose *-split-compile*"))
+        if (*word == '-' && !text_matches_any(word, PLAIN_PTXAS_FLAGS))
             return 1;
     uint64_t threads = 1 + file_size(subcommand->inputs.items[0]) / PTX_BYTES_PER_THREAD;
     return threads < MOST_PTXAS_THREADS ? (int)threads : MOST_PTXAS_THREADS;
