@@ -103,6 +103,7 @@ embedded = custom_target(
     'conf/failures.ini',
     'conf/failures/facts.tsv',
     'conf/failures/gpu_features.tsv',
+    'conf/failures/header_conflicts.tsv',
     'conf/failures/newer_options.tsv',
     'conf/failures/removed_api.tsv',
     'conf/failures/removed_pytorch_api.tsv',

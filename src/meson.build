@@ -14,6 +14,7 @@ sources = files(
   'base/cuda_errors.c',
   'base/cuda_libraries.c',
   'base/embedded.c',
+  'base/failure_table.c',
   'base/gpu_names.c',
   'base/header_conflicts.c',
   'base/memory.c',

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-/* A set of conflicts, with one bit for each row of the table in header_conflicts.c. */
+/* A set of conflicts, with one bit for each row of conf/failures/header_conflicts.tsv. */
 typedef unsigned HeaderConflicts;
 
 HeaderConflicts conflicts_shown_by(const char *output);

@@ -1,7 +1,7 @@
 /* Parses what nvcc and its tools print. */
 #pragma once
 
-#include "base/text.h"
+#include "base/failure_table.h"
 
 typedef struct {
     const char *text; /* the whole line, and any list of argument types that follows it */
@@ -20,10 +20,6 @@ typedef LIST_OF(Diagnostic) Diagnostics;
 
 /* The warnings, and the lines that may be errors. Notes and echoed source lines are left out. */
 Diagnostics diagnostics_parse(const char *output);
-
-/* Whether the text holds one of the patterns between `|`, or with `is_whole` consists of one.
- * conf/failures.ini describes how they are written. NULL matches any text. */
-bool patterns_match(const char *text, const char *patterns, bool is_whole);
 
 /* Of these sources, the last in which the output names a line, or NULL. nvcc stops at the first
  * file that fails, so the others have had only warnings. */

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "args/job.h"
-#include "base/embedded.h"
 #include "diagnose/diagnostics.h"
 #include "machine/machine.h"
 #include "plan/retries.h"
@@ -61,6 +60,3 @@ typedef struct {
 
 /* After a run that succeeded, only the rows about warnings apply. */
 Cause find_cause(const Attempt *attempt, Retries taken);
-
-/* A row for each stanza of this text, or for each entry of the table that its `each` names. */
-Rows known_failures(const char *text, bool only_warnings);

@@ -2,7 +2,6 @@
 
 #include "os/system.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -30,10 +29,6 @@ static int line_number_at(const char *at) {
         return *rest == ':' || *rest == ',' ? number : 0;
     rest += strspn(rest, ",0123456789");
     return text_starts_with(rest, "):") || text_starts_with(rest, ") :") ? number : 0;
-}
-
-static bool is_in_identifier(char character) {
-    return isalnum((unsigned char)character) || character == '_';
 }
 
 static Diagnostic locate(const char *text) {
@@ -167,46 +162,6 @@ Diagnostics diagnostics_parse(const char *output) {
         PUSH(found, diagnostic);
     }
     return found;
-}
-
-static bool splits_identifier(const char *text, const char *at) {
-    return at > text && is_in_identifier(at[-1]) && is_in_identifier(*at);
-}
-
-/* Whether the text starts with these characters of a pattern. `end` receives where they end. */
-static bool starts_with_part(const char *text, const char *part, size_t length, const char **end) {
-    for (const char *stop = part + length; part < stop; text++) {
-        bool is_digit = part[0] == '\\' && part[1] == 'd';
-        if (is_digit ? !isdigit((unsigned char)*text) : *text != *part)
-            return false;
-        part += is_digit ? 2 : 1;
-    }
-    *end = text;
-    return true;
-}
-
-static bool matches_one(const char *text, const char *pattern, bool is_whole) {
-    bool is_anchored = *pattern == '^' || is_whole;
-    pattern += *pattern == '^';
-    /* A `*` may continue an identifier, so only the two ends of the pattern are word boundaries. */
-    for (const char *at = text, *part = pattern, *end; *part && *part != '|'; at = end) {
-        size_t length = strcspn(part, "*|");
-        bool is_first = part == pattern;
-        while (!starts_with_part(at, part, length, &end) ||
-               (is_first && length > 0 && splits_identifier(text, at)) ||
-               (part[length] != '*' && (is_whole ? *end != 0 : splits_identifier(text, end))))
-            if (!*at++ || (is_first && is_anchored))
-                return false;
-        part += length + (part[length] == '*');
-    }
-    return true;
-}
-
-bool patterns_match(const char *text, const char *patterns, bool is_whole) {
-    for (const char *at = patterns; at && *(at += strspn(at, "|")); at += strcspn(at, "|"))
-        if (matches_one(text, at + (*at == '!'), is_whole))
-            return *at != '!';
-    return !patterns;
 }
 
 const char *diagnostics_last_source(const char *output, Strings sources) {

@@ -3,63 +3,7 @@
 #include "diagnose/retry_kinds.h"
 #include "failure_facts.h"
 
-#include <ini.h>
 #include <string.h>
-
-static bool is_about_warnings(const Row *row) {
-    return strings_contain(text_split(row_cell(row, "when"), " "), "warning");
-}
-
-/* Fills the row in from one entry of its `each` table, unless it needs a cell that is empty. */
-static void add_filled_row(Rows *rows, const Row *row, const Row *entry) {
-    Renames values = {0};
-    EACH_STRING (column, entry->columns) {
-        const char *placeholder = text_format("[%s]", column);
-        if (row_cell(entry, column))
-            PUSH(values, (Rename){placeholder, row_cell(entry, column)});
-        else if (strstr(strings_join(row->cells, "\t"), placeholder))
-            return;
-    }
-    Row filled = {row->columns, {0}};
-    EACH_STRING (cell, row->cells)
-        PUSH(filled.cells, strchr(cell, '[') ? renames_apply(values, cell) : cell);
-    PUSH(*rows, filled);
-}
-
-/* inih passes a value one line at a time. The examples are only for the unit test. */
-static int add_line(void *user, const char *name, const char *key, const char *line) {
-    Rows *stanzas = user;
-    if (!key || !line || text_ends_with(key, "example"))
-        return 1;
-    if (stanzas->count == 0 || !text_equal(row_cell(&LAST(*stanzas), "name"), name))
-        PUSH(*stanzas, (Row){STRINGS("name"), STRINGS(text_format("%s", name))});
-    Row *row = &LAST(*stanzas);
-    bool is_list = text_matches_any(key, "missing error source");
-    line = is_list ? text_replace(line, " | ", "|") : text_format("%s", line);
-    if (text_equal(LAST(row->columns), key)) {
-        LAST(row->cells) = text_format("%s%c%s", LAST(row->cells), is_list ? '|' : ' ', line);
-        return 1;
-    }
-    PUSH(row->columns, text_format("%s", key));
-    PUSH(row->cells, line);
-    return 1;
-}
-
-Rows known_failures(const char *text, bool only_warnings) {
-    Rows stanzas = {0};
-    (void)ini_parse_string(text, add_line, &stanzas);
-    Rows rows = {0};
-    EACH (const Row, row, stanzas) {
-        if (only_warnings && !is_about_warnings(row))
-            continue;
-        if (!row_cell(row, "each"))
-            PUSH(rows, *row);
-        Rows entries = embedded_table(row_cell(row, "each"));
-        EACH (const Row, entry, entries)
-            add_filled_row(&rows, row, entry);
-    }
-    return rows;
-}
 
 /* A condition with no operator means FACT>0. */
 static bool holds(Evidence *evidence, const Diagnostic *error, const char *condition) {

@@ -1,5 +1,6 @@
 #include "doctor/toolkit_files.h"
 
+#include "base/failure_table.h"
 #include "machine/probe.h"
 #include "machine/toolkit_files.h"
 #include "os/loader.h"
@@ -10,28 +11,16 @@ enum {
     ANSWER_SECONDS = 30
 };
 
-/* ptxas prints: Unsupported .version 8.8; current version is '8.4' */
-static const char *defect_in_line(const char *line) {
-    const char *written = text_after_first(line, "Unsupported .version ");
-    const char *read = text_after_first(line, "current version is '");
-    if (written && read)
-        return text_format("its cicc writes PTX %s, and its ptxas reads only %s",
-                           version_text(version_read(written)), version_text(version_read(read)));
-    /* GCC and clang word a missing header differently. */
-    if (text_matches(line, "*crt/*.h*No such file*") || text_matches(line, "*crt/*.h*not found*"))
-        return "it lacks the crt headers";
-    if (text_matches(line, "*cuda_runtime.h*No such file*") ||
-        text_matches(line, "*cuda_runtime.h*not found*"))
-        return "it has no headers";
-    return NULL;
-}
-
 Strings defects_in_output(const char *output) {
     Strings defects = {0};
-    EACH_STRING (line, text_split(output, "\r\n")) {
-        const char *defect = defect_in_line(line);
-        if (defect)
-            strings_add_new(&defects, defect);
+    Renames lines = known_lines(output, "defect");
+    EACH (const Rename, line, lines) {
+        /* ptxas prints: Unsupported .version 8.8; current version is '8.4' */
+        Rename versions[] = {
+            {"{written}", version_text(version_read(text_after_first(line->from, ".version ")))},
+            {"{read}", version_text(version_read(text_after_first(line->from, "version is '")))}};
+        strings_add_new(&defects,
+                        renames_apply((Renames){versions, COUNT_OF(versions), 0}, line->to));
     }
     return defects;
 }

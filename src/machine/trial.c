@@ -1,6 +1,6 @@
 #include "machine/trial.h"
 
-#include "base/embedded.h"
+#include "base/failure_table.h"
 #include "machine/compiler.h"
 #include "machine/overlay.h"
 #include "machine/probe.h"
@@ -80,16 +80,8 @@ static void watch_flag_paths(Record *record, Strings flags) {
 /* Whether the failure came from the machine's state, and so says nothing about the compiler. If a
  * signal kills a step, nvcc exits with the signal's number, or with 128 plus that number. */
 static bool is_transient(Outcome outcome) {
-    Strings messages =
-        STRINGS("No space left", "quota exceeded", "File too large", "size limit exceeded",
-                "time limit exceeded", "Too many open files", "ut of memory", "annot allocate",
-                "memory exhausted", "bad_alloc", "failed to map", "temporarily unavailable",
-                "Input/output error", "Stale file handle", "Could not open output", "Killed",
-                "due to signal", "Cannot fork");
-    EACH_STRING (message, messages) /* trials run in English */
-        if (strstr(buffer_text(outcome.output), message))
-            return true;
-    return outcome.end != END_EXITED || outcome.memory_ran_out || outcome.code == SIGNAL_KILL ||
+    return known_lines(buffer_text(outcome.output), "trial").count > 0 ||
+           outcome.end != END_EXITED || outcome.memory_ran_out || outcome.code == SIGNAL_KILL ||
            (outcome.code > SHELL_SIGNAL_BASE && outcome.code <= SHELL_SIGNAL_BASE + LAST_SIGNAL);
 }
 
@@ -103,14 +95,15 @@ static Record run_trial(Machine *machine, const Toolkit *toolkit, Trial trial) {
     }
     record_add(&record, "error", summarize_error(outcome));
     record_add_number(&record, "shown", (int)conflicts_shown_by(buffer_text(outcome.output)));
-    record_add_number(&record, "result", is_transient(outcome) ? TRIAL_INCONCLUSIVE : TRIAL_FAILED);
+    bool may_pass_later = is_transient(outcome);
+    record_add_number(&record, "result", may_pass_later ? TRIAL_INCONCLUSIVE : TRIAL_FAILED);
     /* Installing a package may fix the failure. A transient failure is not cached, except for a
      * timeout, which every other call would otherwise have to wait for too. */
     cache_watch_all(&record, search_expand(os_standard_paths(PATHS_PACKAGE_DATABASE)));
     if (outcome.end == END_TIMED_OUT)
         cache_expire(&record, 10 * CACHE_MINUTE);
     else
-        cache_expire(&record, is_transient(outcome) ? 0 : CACHE_HOUR);
+        cache_expire(&record, may_pass_later ? 0 : CACHE_HOUR);
     return record;
 }
 

@@ -185,11 +185,18 @@ static void check_row(Report *report, const Stanza *stanza, const Row *row) {
         text_format("there is no remedy %s; see include/base/remedy.h", remedy ? remedy : ""));
 }
 
+static void check_defect(Report *report, const char *defect) {
+    const char *rest =
+        text_replace(text_replace(defect ? defect : "", "{written}", ""), "{read}", "");
+    report_unless(report, !strpbrk(rest, "{}"), "a defect can print only {written} and {read}");
+}
+
 static void check_keys(Report *report, const Row *row) {
     EACH_STRING (key, strings_after(row->columns, 1)) {
         report_unless(
             report,
-            text_matches_any(key, "each missing error source when retry code message fix remedy"),
+            text_matches_any(
+                key, "each missing error source when retry code message fix remedy trial defect"),
             text_format("there is no key %s", key));
         report_unless(report, row_cell(row, key) && *row_cell(row, key),
                       text_format("%s is empty", key));
@@ -197,9 +204,19 @@ static void check_keys(Report *report, const Row *row) {
     const char *code = row_cell(row, "code");
     report_unless(report, !code || (is_number(code) && text_number(code) > 0),
                   "the code must be a number");
-    report_unless(report, code || row_cell(row, "retry"), "it has neither a code nor a retry");
-    report_unless(report, row_cell(row, "message") && (!code || row_cell(row, "fix")),
+    bool is_for_steps = !stanza_test_key(row) || row_cell(row, "message");
+    report_unless(report, !is_for_steps || code || row_cell(row, "retry"),
+                  "it has neither a code nor a retry");
+    report_unless(report,
+                  !(is_for_steps || code || row_cell(row, "retry")) ||
+                      (row_cell(row, "message") && (!code || row_cell(row, "fix"))),
                   "it lacks its message or its fix");
+    report_unless(report, !stanza_test_key(row) || row_cell(row, "error"),
+                  "trial and defect need an error");
+    report_unless(report,
+                  !row_cell(row, "trial") || text_equal(row_cell(row, "trial"), "inconclusive"),
+                  "trial can only be inconclusive");
+    check_defect(report, row_cell(row, "defect"));
     report_unless(report,
                   row_cell(row, "missing") || row_cell(row, "error") || row_cell(row, "source") ||
                       row_cell(row, "when"),

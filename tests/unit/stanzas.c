@@ -157,3 +157,7 @@ Cause example_cause(const Example *example) {
     Attempt attempt = example_attempt(example);
     return find_cause(&attempt, example->world.retries);
 }
+
+const char *stanza_test_key(const Row *stanza) {
+    return row_cell(stanza, "trial") ? "trial" : row_cell(stanza, "defect") ? "defect" : NULL;
+}

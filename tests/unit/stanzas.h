@@ -31,6 +31,9 @@ typedef struct {
 
 Table failure_table_read(const char *text);
 
+/* "trial" or "defect", if the stanza has that key; or NULL. */
+const char *stanza_test_key(const Row *stanza);
+
 /* The example's failed run, and the cause that the built-in table gives it. */
 Attempt example_attempt(const Example *example);
 Cause example_cause(const Example *example);

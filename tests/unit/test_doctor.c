@@ -90,7 +90,7 @@ TEST(defects_are_read_from_nvccs_output) {
     const char *output =
         "<built-in>:1:10: fatal error: 'cuda_runtime.h' file not found\n"
         "cuda_runtime.h:82:10: fatal error: crt/host_config.h: No such file\n"
-        "e.ptx, line 9; fatal : Unsupported .version 8.8; current version is '8.4'";
+        "ptxas e.ptx, line 9; fatal : Unsupported .version 8.8; current version is '8.4'";
     assert_string_equal(strings_join(defects_in_output(output), "; "),
                         "it has no headers; it lacks the crt headers; "
                         "its cicc writes PTX 8.8, and its ptxas reads only 8.4");

@@ -1,7 +1,21 @@
 /* Runs the examples of conf/failures.ini. */
 #include "stanzas.h"
 
+/* For a stanza that has nothing to say about a build's step. */
+static Strings faults_in_test_compile(const Row *stanza, const Example *example) {
+    const char *key = stanza_test_key(stanza);
+    Renames lines = known_lines(buffer_text(example->output), key);
+    bool matches = lines.count > 0 && text_equal(lines.items[0].to, row_cell(stanza, key));
+    return STRINGS(matches == example->is_match
+                       ? NULL
+                       : text_format("[%s] should %s:\n%s", row_cell(stanza, "name"),
+                                     matches ? "not match" : "match",
+                                     buffer_text(example->output)));
+}
+
 static Strings faults_of(const Stanza *stanza, const Example *example) {
+    if (!row_cell(&stanza->row, "message") && stanza_test_key(&stanza->row))
+        return faults_in_test_compile(&stanza->row, example);
     const char *name = row_cell(&stanza->row, "name");
     const char *expected = example->is_match ? name : example->gives;
     Cause cause = example_cause(example);
@@ -65,6 +79,9 @@ static const struct {
     {"code    = 151", "code    = NVS151", "the code must be a number"},
     {"retry   = add-flag:-DX\ncode    = 151\n", "", "neither a code nor a retry"},
     {"fix     = use [instead]\n", "", "lacks its message or its fix"},
+    {"fix     =", "trial   = inconclusive\nfix     =", "trial and defect need an error"},
+    {"fix     =", "trial   = failed\nfix     =", "trial can only be inconclusive"},
+    {"fix     =", "defect  = {toolkit}\nfix     =", "a defect can print only"},
     {"when    =", "wehn    =", "there is no key wehn"},
     {"when    =", "code    =", "code is given twice"},
     {"when    = cuda>=13 from-compiler", "when    =", "when is empty"},
