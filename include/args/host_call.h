@@ -23,3 +23,6 @@ HostCall host_call_of(Strings arguments);
 
 /* The program or shared library that a linker writes, or NULL if it makes neither. */
 const char *linker_output(Strings arguments);
+
+/* The standard that the last -std or -ansi asks for, or NULL. */
+const char *last_dialect(Strings arguments);

@@ -25,5 +25,8 @@ const char *interpreter_to_install_for(Strings command);
  * if none of the directories is PyTorch's. */
 const char *dialect_of_pytorch_in(Strings include_directories);
 
+/* The files that the text of a package's RECORD lists, in UTF-8. */
+Strings paths_in_pip_record(const char *text);
+
 /* A warning if the interpreter gave no answer. `python` may be NULL. */
 Messages python_warnings(const Python *python);

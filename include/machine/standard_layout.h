@@ -9,6 +9,9 @@
  * cannot be made. */
 const char *root_with_standard_layout(const Toolkit *toolkit);
 
+/* Whether that function has made this root. */
+bool is_folder_of_links(const char *root);
+
 /* A lasting directory of exec's own, which is made if it is missing; or NULL. */
 const char *exec_data_directory(const char *name);
 

@@ -129,3 +129,12 @@ const char *linker_output(Strings arguments) {
     }
     return output;
 }
+
+const char *last_dialect(Strings arguments) {
+    const char *dialect = NULL;
+    EACH_STRING (word, arguments)
+        dialect = text_matches_any(word, "-std=* --std=*") ? text_after_first(word, "=")
+                  : text_equal(word, "-ansi")              ? "c++98"
+                                                           : dialect;
+    return dialect;
+}

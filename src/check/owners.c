@@ -1,5 +1,6 @@
 #include "owners.h"
 
+#include "machine/python.h"
 #include "os/system.h"
 #include "text_index.h"
 
@@ -72,18 +73,6 @@ static Strings conda_paths(Buffer text) {
     return paths;
 }
 
-/* RECORD is CSV. Its path comes first, and is in quotes if it has a comma or a quote. */
-static Strings record_paths(Buffer text) {
-    Strings paths = {0};
-    EACH_STRING (line, text_split(buffer_text(text), "\r\n")) {
-        const char *quote = line[0] == '"' ? strrchr(line + 1, '"') : NULL;
-        PUSH(paths,
-             quote ? text_replace(text_slice(line + 1, (size_t)(quote - line - 1)), "\"\"", "\"")
-                   : text_until(line, ","));
-    }
-    return paths;
-}
-
 /* The files are compared by identity, because links give them other paths than the manifest has. */
 static void mark_listed(const char *manifest, const TextIndex *names, const TextIndex *identities,
                         const char **listed_by) {
@@ -91,7 +80,8 @@ static void mark_listed(const char *manifest, const TextIndex *names, const Text
     if (os_read_file(manifest, MANIFEST_SIZE_LIMIT, &text) != READ_OK)
         return;
     const char *base = os_path_parent(os_path_parent(manifest));
-    EACH_STRING (utf8, is_conda_manifest(manifest) ? conda_paths(text) : record_paths(text)) {
+    EACH_STRING (utf8, is_conda_manifest(manifest) ? conda_paths(text)
+                                                   : paths_in_pip_record(buffer_text(text))) {
         const char *path = os_text_from_utf8(utf8);
         if (!path || text_index_find(names, os_path_name(path)) == SIZE_MAX)
             continue;

@@ -36,10 +36,10 @@ static void add_linked(ImportedFiles *files, const char *path, Strings names, in
 static void add_built_from_source(ImportedFiles *files, const char *metadata) {
     if (!strstr(file_head(os_path_join(metadata, "WHEEL"), METADATA_BYTE_LIMIT), "-linux_"))
         return;
-    EACH_STRING (
-        line, text_split(file_head(os_path_join(metadata, "RECORD"), METADATA_BYTE_LIMIT), "\r\n"))
-        if (text_ends_with(text_until(line, ","), ".so"))
-            add_file(files, os_path_join(os_path_parent(metadata), text_until(line, ",")), false);
+    const char *record = file_head(os_path_join(metadata, "RECORD"), METADATA_BYTE_LIMIT);
+    EACH_STRING (path, paths_in_pip_record(record))
+        if (text_ends_with(path, ".so"))
+            add_file(files, os_path_join(os_path_parent(metadata), path), false);
 }
 
 static ImportedFiles installed_files(const Python *python, Strings names, int64_t seconds) {

@@ -208,3 +208,15 @@ Messages python_warnings(const Python *python) {
                              "repair that Python, or deactivate its environment"));
     return warnings;
 }
+
+/* RECORD is CSV. Its path comes first, and is in quotes if it has a comma or a quote. */
+Strings paths_in_pip_record(const char *text) {
+    Strings paths = {0};
+    EACH_STRING (line, text_split(text, "\r\n")) {
+        const char *quote = line[0] == '"' ? strrchr(line + 1, '"') : NULL;
+        PUSH(paths,
+             quote ? text_replace(text_slice(line + 1, (size_t)(quote - line - 1)), "\"\"", "\"")
+                   : text_until(line, ","));
+    }
+    return paths;
+}

@@ -124,6 +124,11 @@ const char *exec_data_directory(const char *name) {
     return NULL;
 }
 
+bool is_folder_of_links(const char *root) {
+    return text_matches(root, "*/nvcc-safe/exec/cuda-*") &&
+           os_is_link(os_path_join(root, "bin/nvcc"));
+}
+
 const char *root_with_standard_layout(const Toolkit *toolkit) {
     if (platform_traits()->uses_msvc || has_standard_layout(toolkit))
         return toolkit->home;

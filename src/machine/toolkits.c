@@ -1,6 +1,7 @@
 #include "machine/toolkits.h"
 
 #include "machine/configured.h"
+#include "machine/standard_layout.h"
 #include "machine/toolkit.h"
 #include "os/code_page.h"
 #include "os/search.h"
@@ -154,12 +155,11 @@ const Toolkit *find_owning_toolkit(Machine *machine, Strings directories) {
 }
 
 const Toolkit *toolkit_behind_links(Machine *machine, const Toolkit *toolkit) {
-    const char *nvcc = os_is_link(toolkit->nvcc) ? os_real_path(toolkit->nvcc) : NULL;
+    bool is_link =
+        toolkit->nvcc && is_folder_of_links(os_path_parent(os_path_parent(toolkit->nvcc)));
+    const char *nvcc = is_link ? os_real_path(toolkit->nvcc) : NULL;
     Toolkit *real = NEW(Toolkit);
-    return nvcc && text_matches(toolkit->nvcc, "*/exec/cuda-*/bin/nvcc") &&
-                   toolkit_describe(machine, nvcc, toolkit->found_by, real)
-               ? real
-               : toolkit;
+    return nvcc && toolkit_describe(machine, nvcc, toolkit->found_by, real) ? real : toolkit;
 }
 
 static void add_places(Machine *machine, Toolkits *toolkits, Strings places, const char *found_by) {

@@ -1,5 +1,6 @@
 #include "steps/pytorch_dialect.h"
 
+#include "args/host_call.h"
 #include "build/events.h"
 #include "machine/python.h"
 #include "os/preload.h"
@@ -18,10 +19,7 @@ void use_pytorch_dialect(Settings *settings, Strings include_directories, String
          strcmp(settings->values[SETTING_BUILD_DIALECT].text, needed) >= 0))
         return;
     settings_assign(settings, setting, (Written){needed, "PyTorch", NULL});
-    const char *requested = NULL;
-    EACH_STRING (flag, flags)
-        requested =
-            text_matches_any(flag, "-std=* --std=*") ? text_after_first(flag, "=") : requested;
+    const char *requested = last_dialect(flags);
     Message warning = message_warning(
         NVS_PYTORCH_DIALECT,
         text_format("the build asks for %s, but PyTorch's headers need %s; using that for every "

@@ -112,6 +112,17 @@ def test_a_library_elsewhere_in_the_environment_gets_a_cure(env):
     env.is_cured(env.fails("NVS174", "libhelper.so: cannot open"))
 
 
+def test_exec_finds_an_installed_library_whose_path_has_a_comma(m, env):
+    env.library("libhelper.so", HELPER)
+    env.library(env.ops / "a,b/_C.so", MODULE + HELPED, env.include, "-L.", "-lhelper")
+    m.write(env.ops / "__init__.py", "load_library('a,b/_C.so')\n")
+    m.write("ops-1.dist-info/WHEEL", "Tag: py3-none-linux_x86_64\n")
+    m.write("ops-1.dist-info/RECORD", '"ops/a,b/_C.so",,\n')
+    script = f"import shutil; shutil.copytree('ops-1.dist-info', '{env.site}/ops-1.dist-info')"
+    done = m.under_exec(env.prefix / "bin/python", "-c", script, "install", status=1)
+    assert "ops/a,b/_C.so will not load" in message(done, "error", "NVS174")
+
+
 def test_an_rpath_is_inherited_and_a_runpath_is_not(env):
     libraries = env.ops / "lib"
     env.library(libraries / "libhelper.so", HELPER)

@@ -165,18 +165,14 @@ static Strings spell(HostStep *step, const Retries *retries) {
     return words;
 }
 
-/* The flag that raises a C++ compile to build.dialect, or NULL. The last -std counts. */
+/* The flag that raises a C++ compile to build.dialect, or NULL.  */
 static const char *dialect_flag(const Compile *compile) {
     const Settings *settings = compile->step.settings;
     if (setting_is(settings, SETTING_BUILD_DIALECT, KEYWORD_AUTO) ||
         compile->call.sources.count == 0 ||
         !(compile->call.is_cxx || strstr(os_path_name(compile->compiler), "++")))
         return NULL;
-    const char *dialect = NULL;
-    EACH_STRING (word, compile->step.arguments)
-        dialect = text_matches_any(word, "-std=* --std=*") ? text_after_first(word, "=")
-                  : text_equal(word, "-ansi")              ? "c++98"
-                                                           : dialect;
+    const char *dialect = last_dialect(compile->step.arguments);
     if (!dialect) {
         Machine machine = machine_open(settings);
         Compiler compiler = find_requested_compiler(

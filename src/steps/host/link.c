@@ -7,6 +7,7 @@
 #include "machine/configured.h"
 #include "machine/libraries.h"
 #include "machine/link_objects.h"
+#include "machine/standard_layout.h"
 #include "objfile/device_code.h"
 #include "os/loader.h"
 #include "os/search.h"
@@ -205,7 +206,7 @@ static int check_output(const Settings *settings, Strings arguments, const char 
 static Strings supplied_directories(Build build, SearchPaths paths) {
     Strings supplied = STRINGS(build.root ? os_path_join(build.root, "lib64") : NULL);
     EACH_STRING (directory, build.root ? (Strings){0} : paths.library_directories)
-        if (text_matches(directory, "*/nvcc-safe/exec/cuda-*/lib64"))
+        if (text_ends_with(directory, "/lib64") && is_folder_of_links(os_path_parent(directory)))
             strings_add_new(&supplied, directory);
     return supplied;
 }
