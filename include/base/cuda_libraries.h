@@ -8,6 +8,8 @@ typedef enum {
     CUDA_LIBRARY_LINKED,
     /* The -l names that come with a program's own toolkit, so linking them mixes no toolkits. */
     CUDA_LIBRARY_NEUTRAL,
+    /* The -l names that must come from the pinned toolkit, and never from another major version. */
+    CUDA_LIBRARY_PINNED,
     /* Its files that have separate kernels for each GPU, and choose among them at run time. A name
      * is in lower case, without "lib", and ends before its first dot or dash. */
     CUDA_LIBRARY_KERNELS,

@@ -38,6 +38,13 @@ void memory_release(MemoryMark mark);
         (list).count++;                                                                            \
     } while (0)
 
+/* `more` is another list of the same items. It is evaluated many times. */
+#define PUSH_ALL(list, more)                                                                       \
+    do {                                                                                           \
+        for (size_t pushed = 0; pushed < (more).count; pushed++)                                   \
+            PUSH(list, (more).items[pushed]);                                                      \
+    } while (0)
+
 #define LAST(list) ((list).items[(list).count - 1])
 
 /* Points `item` at each of the list's items in turn. */

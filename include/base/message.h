@@ -90,8 +90,6 @@ typedef enum {
 
     NVS_OUT_OF_MEMORY = 90,
     NVS_CANNOT_WRITE = 91,
-    NVS_STEP_KILLED = 92,
-    NVS_DISK_FULL = 93,
     NVS_COMPILER_IS_SELF = 95,
     NVS_LAUNCHER_IS_SELF = 96,
     NVS_TARGET_WAS_CHOSEN = 97,
@@ -103,7 +101,6 @@ typedef enum {
     NVS_FOREIGN_HEADERS = 103,
     NVS_MSBUILD_REQUEST = 104,
     NVS_MSBUILD_SETTING = 105,
-    NVS_MSVC_PREPROCESSOR = 106,
     NVS_NO_32_BITS = 107,
 
     NVS_CCACHE_UNAWARE = 120,
@@ -120,7 +117,6 @@ typedef enum {
     NVS_EXEC_CANNOT_START = 140,
     NVS_EXEC_LIMITED = 141,
     NVS_TOOLKIT_REDIRECTED = 142,
-    NVS_CONFIGURE_FAILED = 143,
     NVS_CONFIGURED_WITHOUT_CUDA = 144,
     NVS_NO_FIX = 145,
     NVS_CANNOT_SET_ASIDE = 146,
@@ -128,20 +124,11 @@ typedef enum {
     NVS_OLD_STANDARD = 150,
     NVS_OLD_API = 151,
     NVS_MISSING_INCLUDE = 152,
-    NVS_SPECIFIC_TARGET = 153,
     NVS_TARGET_TOO_OLD = 154,
-    NVS_NEEDS_PIC = 155,
-    NVS_REMOVED_API = 156,
     NVS_MISSING_PACKAGE = 157,
-    NVS_NEEDS_RDC = 158,
-    NVS_OTHER_GPU = 159,
-    NVS_TOO_MUCH_DEVICE_CODE = 160,
-    NVS_SPLIT_PATH = 161,
     NVS_BROKEN_KERNEL = 162,
     NVS_NEEDS_CXX_LIBRARY = 163,
     NVS_DIRECTORY_NOT_SEARCHED = 164,
-    NVS_UNKNOWN_OPTION = 165,
-    NVS_WARNING_IN_TOOLKIT = 166,
 
     NVS_PYTORCH_TOOLKIT = 170,
     NVS_PYTORCH_CANNOT_RUN = 171,
@@ -161,7 +148,6 @@ typedef enum {
 
     NVS_NO_KERNELS = 185,
     NVS_PYTORCH_COMPILER = 186,
-    NVS_REMOVED_PYTORCH_API = 187,
     NVS_BUILT_FOR_OTHER_PYTORCH = 188,
 
     NVS_NOT_FOR_PROJECTS = 190,
@@ -208,6 +194,8 @@ Message message_with_remedy(Message message, RemedyKind kind, const char *value)
 const char *fix_with(const char *fix, const char *clause);
 
 void messages_extend(Messages *messages, Messages more);
+/* Returns NULL if there is none. */
+const Message *messages_first_error(Messages messages);
 bool messages_have_error(Messages messages);
 
 /* Returns text such as "NVS012". */

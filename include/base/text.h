@@ -81,6 +81,8 @@ Strings text_split(const char *text, const char *separators);
 Strings text_wrap(const char *paragraph, size_t width);
 
 uint64_t text_hash(const char *bytes, size_t size);
+/* The same for a string, as 16 hexadecimal digits. */
+const char *text_digest(const char *text);
 
 /* Returns the edit distance between two words, ignoring letter case. */
 size_t text_distance(const char *a, const char *b);
@@ -105,6 +107,8 @@ void strings_add_new(Strings *list, const char *text);
 bool strings_contain(Strings list, const char *text);
 const char *strings_join(Strings list, const char *separator);
 
+/* Quotes each word, and joins them with spaces. */
+const char *strings_quoted(Strings words, const char *(*quote)(const char *word));
 /* Returns "a", "a and b" or "a, b and c". */
 const char *strings_phrase(Strings list, const char *conjunction);
 

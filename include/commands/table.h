@@ -42,6 +42,7 @@ typedef struct {
     HelpEntries (*keywords)(void); /* lists the possible operands, if they are a fixed set */
     OperandKind takes;
     bool prints_errors_as_json;
+    size_t least_words; /* for a hidden command, which needs no message about them */
 } CommandEntry;
 
 /* Ends with a NULL name. */

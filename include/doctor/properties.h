@@ -33,3 +33,9 @@ Properties properties_of(Record answer, int ordinal, Arch arch);
 
 /* "48 KiB", "1024x1024x64", "yes". */
 const char *property_text(const Property *property);
+
+/* Prints GPU.ATTRIBUTE=VALUE for each ordinal and attribute number, and GPU.memory=BYTES. */
+void child_list_properties(void);
+
+/* Prints path=PATH if the loader finds a library of this name that exports the function. */
+void child_find_library(const char *name, const char *function);

@@ -12,3 +12,6 @@ typedef struct {
 } ToolIdentity;
 
 ToolIdentity find_tool_identity(Machine *machine, const Toolkit *toolkit, const char *compiler);
+
+/* This one is not cached. Notes about objects hold it, and they outlast an upgrade. */
+const char *file_part_digest(const char *path, uint64_t offset, uint64_t size);

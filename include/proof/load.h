@@ -5,6 +5,7 @@
 #include "machine/machine.h"
 #include "proof/judge.h"
 #include "proof/kernels.h"
+#include "toolchain/target_spec.h"
 
 typedef enum {
     PROOF_PASSED,
@@ -32,3 +33,17 @@ bool judgement_can_load(const Judgement *judgement);
 
 /* "passed". */
 const char *proof_result_name(ProofResult result);
+
+typedef struct {
+    int ordinal;
+    const Gpu *gpu;
+    GpuTarget target;
+} LocalGpu;
+
+typedef LIST_OF(LocalGpu) LocalGpus;
+
+/* One GPU of each arch that can run the machine code of some target. */
+LocalGpus local_gpus_for(const Driver *driver, Targets targets);
+
+/* The reason why local_gpus_for() found none. */
+const char *why_no_local_gpu(const Driver *driver);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "proof/load.h"
-#include "proof/local_gpus.h"
 #include "report/output.h"
 
 typedef struct {

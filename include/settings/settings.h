@@ -90,9 +90,10 @@ typedef struct {
 
 extern const Setting setting_table[SETTING_COUNT];
 
-const char *setting_variable(const Setting *setting); /* NVCC_SAFE_GPU_TARGETS */
-const char *setting_flag(const Setting *setting);     /* --safe-gpu-targets */
-const char *setting_values(const Setting *setting);   /* "auto, all-major or a list of ..." */
+const char *setting_variable(const Setting *setting);  /* NVCC_SAFE_GPU_TARGETS */
+const char *setting_flag(const Setting *setting);      /* --safe-gpu-targets */
+const char *setting_values(const Setting *setting);    /* "auto, all-major or a list of ..." */
+const char *flag_for(SettingId id, const char *value); /* --safe-gpu-targets=8.6 */
 
 typedef struct {
     const char *text;   /* a keyword in lower case, a path made absolute, or else as written */
@@ -128,6 +129,8 @@ void settings_assign(Settings *settings, const Setting *setting, Written written
 Settings settings_load(Build build, Strings flags);
 
 bool setting_is(const Settings *settings, SettingId id, Keyword keyword);
+/* Whether toolkit.nvcc names a release or a path. */
+bool pins_toolkit(const Settings *settings);
 
 /* Returns the messages without the warnings and notes that build.silence lists. */
 Messages messages_not_silenced(const Settings *settings, Messages messages);

@@ -50,12 +50,10 @@ Edits edits_merge(Edits a, Edits b) {
     Edits merged = {0};
     for (size_t i = 0; i < 2; i++) {
         const Edits *part = i == 0 ? &a : &b;
-        EACH (const Replacement, replacement, part->replaced)
-            PUSH(merged.replaced, *replacement);
+        PUSH_ALL(merged.replaced, part->replaced);
         strings_extend(&merged.added, part->added);
         strings_extend(&merged.appended, part->appended);
-        EACH (const Variable, variable, part->environment)
-            PUSH(merged.environment, *variable);
+        PUSH_ALL(merged.environment, part->environment);
     }
     return merged;
 }
@@ -155,8 +153,7 @@ Rewritten call_rewrite(const Call *call, Edits edits, const char *copy_prefix) {
             PUSH(writer.result.environment, (Variable){name, *text_trim(text) ? text : NULL});
     }
     strings_extend(&writer.result.arguments, edits.appended);
-    EACH (const Variable, variable, edits.environment)
-        PUSH(writer.result.environment, *variable);
+    PUSH_ALL(writer.result.environment, edits.environment);
     rewritten_spill(&writer.result, call->traits, copy_prefix);
     return writer.result;
 }

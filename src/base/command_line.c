@@ -30,10 +30,7 @@ const char *command_line_quote(const char *word) {
 }
 
 const char *command_line_join(Strings words) {
-    Strings quoted = {0};
-    EACH_STRING (word, words)
-        PUSH(quoted, command_line_quote(word));
-    return strings_join(quoted, " ");
+    return strings_quoted(words, command_line_quote);
 }
 
 const char *command_line_next(const char **cursor, const char *separators) {

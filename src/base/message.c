@@ -35,15 +35,18 @@ const char *fix_with(const char *fix, const char *clause) {
 }
 
 void messages_extend(Messages *messages, Messages more) {
-    EACH (const Message, message, more)
-        PUSH(*messages, *message);
+    PUSH_ALL(*messages, more);
+}
+
+const Message *messages_first_error(Messages messages) {
+    EACH (const Message, message, messages)
+        if (message->severity == SEVERITY_ERROR)
+            return message;
+    return NULL;
 }
 
 bool messages_have_error(Messages messages) {
-    EACH (const Message, message, messages)
-        if (message->severity == SEVERITY_ERROR)
-            return true;
-    return false;
+    return messages_first_error(messages) != NULL;
 }
 
 const char *message_code(Message message) {

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -187,6 +188,10 @@ uint64_t text_hash(const char *bytes, size_t size) {
     return hash;
 }
 
+const char *text_digest(const char *text) {
+    return text_format("%016" PRIx64, text_hash(text, strlen(text)));
+}
+
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
@@ -296,6 +301,13 @@ static const char *join(Strings list, const char *separator, const char *last_se
 
 const char *strings_join(Strings list, const char *separator) {
     return join(list, separator, separator);
+}
+
+const char *strings_quoted(Strings words, const char *(*quote)(const char *word)) {
+    Strings quoted = {0};
+    EACH_STRING (word, words)
+        PUSH(quoted, quote(word));
+    return strings_join(quoted, " ");
 }
 
 const char *strings_phrase(Strings list, const char *conjunction) {

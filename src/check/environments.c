@@ -64,8 +64,7 @@ ImportFaults check_imports(ImportedFiles extensions) {
     for (size_t i = 0; i < groups.count; i++) {
         ImportFaults faults =
             find_import_faults(python_for(sites.texts.items[i], active), groups.items[i]);
-        EACH (const ImportFault, fault, faults)
-            PUSH(all, *fault);
+        PUSH_ALL(all, faults);
     }
     return all;
 }

@@ -196,8 +196,7 @@ static void check_files(Checker *checker) {
 
     Containers all = {0};
     EACH (const FileFindings, file, checker->findings.files)
-        EACH (const Container *, container, file->containers)
-            PUSH(all, *container);
+        PUSH_ALL(all, file->containers);
     if (checker->launches && !checker->has_found_kernel)
         refuse(checker,
                kernel_missing(&checker->settings,

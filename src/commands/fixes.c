@@ -5,7 +5,6 @@
 #include "exec/set_aside.h"
 #include "exec/trees.h"
 #include "os/files.h"
-#include "os/system.h"
 #include "report/output.h"
 
 #include <stdio.h>

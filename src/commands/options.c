@@ -60,6 +60,8 @@ static Invocation parse(const CommandEntry *command, Strings words) {
 }
 
 int command_dispatch(Build build, const CommandEntry *command, Strings words) {
+    if (words.count < command->least_words)
+        return EXIT_BAD_INPUT;
     if (command->takes == TAKES_RAW_WORDS)
         return command->run((Invocation){build, .operands = words});
     Invocation invocation = parse(command, words);

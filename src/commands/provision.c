@@ -12,7 +12,6 @@
 #include "provision/supply.h"
 #include "report/output.h"
 #include "toolchain/pytorch.h"
-#include "toolchain/rank.h"
 #include "toolchain/remedy.h"
 
 #include <stdio.h>

@@ -5,7 +5,6 @@
 #include "machine/package_managers.h"
 #include "os/system.h"
 #include "toolchain/host/compilers.h"
-#include "toolchain/rank.h"
 
 const char *advise_package(Machine *machine, const Toolkit *toolkit, const char *library,
                            const char *missing) {

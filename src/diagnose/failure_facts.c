@@ -7,7 +7,6 @@
 #include "machine/runtime_directories.h"
 #include "machine/toolkit_files.h"
 #include "os/system.h"
-#include "toolchain/arch_support.h"
 #include "toolchain/host/compilers.h"
 #include "toolchain/rank.h"
 

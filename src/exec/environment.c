@@ -45,17 +45,13 @@ static const Message *toolkit_switch(const Setup *setup) {
     return NULL;
 }
 
-static bool is_pinned(const Setup *setup) {
-    return setup->settings.values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE;
-}
-
 /* Otherwise the build finds its toolkit as it always has, and the environment is left alone. */
 static bool must_set_toolkit(const Setup *setup) {
     const Toolkit *chosen = setup->toolchain.toolkit;
     if (!chosen || !version_known(chosen->version))
         return false;
     /* No build can link with NVIDIA's wheels as they are, and PyTorch knows no other layout. */
-    if (is_pinned(setup) || toolkit_switch(setup) ||
+    if (pins_toolkit(&setup->settings) || toolkit_switch(setup) ||
         ((is_from_wheels(chosen) || cuda_pytorch(setup->machine->facts.python)) &&
          !has_standard_layout(chosen)))
         return true;
@@ -67,7 +63,7 @@ static bool must_set_toolkit(const Setup *setup) {
  * the one it names. That is right only if the whole build is meant to move. */
 static bool must_set_variable(const Setup *setup, const char *name) {
     const char *value = os_nonempty_variable(name);
-    return is_pinned(setup) || toolkit_switch(setup) ||
+    return pins_toolkit(&setup->settings) || toolkit_switch(setup) ||
            (value && os_same_file(value, setup->toolchain.toolkit->home));
 }
 
@@ -156,10 +152,7 @@ static const char *printable_line(Strings options, Strings command) {
             PUSH(words, option);
     PUSH(words, "--");
     strings_extend(&words, command);
-    Strings quoted = {0};
-    EACH_STRING (word, words)
-        PUSH(quoted, platform_traits()->quote(word));
-    const char *line = strings_join(quoted, " ");
+    const char *line = strings_quoted(words, platform_traits()->quote);
     /* cmd has no quoting that is safe for these. */
     bool is_quoted = platform_traits()->uses_shell || !strpbrk(line, "&|<>^%!");
     return is_quoted && text_is_printable(line) && !has_secrets(words) ? line : NULL;
@@ -243,8 +236,9 @@ ExecEnvironment exec_environment(const Setup *setup, const BuildRequest *request
         .profile = setup->settings.project_profile,
         .tree = outer.tree ? outer.tree : os_working_directory(),
         .root = environment.root,
-        .pinned =
-            environment.root && is_pinned(setup) ? setup->toolchain.toolkit->version : (Version){0},
+        .pinned = environment.root && pins_toolkit(&setup->settings)
+                      ? setup->toolchain.toolkit->version
+                      : (Version){0},
         .is_interactive = is_interactive,
         .arguments = environment.arguments,
         .cmake_options = request->cmake_options,

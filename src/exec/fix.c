@@ -8,7 +8,6 @@
 #include "machine/runtime_directories.h"
 #include "machine/toolkit.h"
 #include "os/console.h"
-#include "os/system.h"
 #include "provision/supply.h"
 #include "toolchain/pytorch.h"
 #include "toolchain/rank.h"
@@ -31,10 +30,6 @@ typedef struct {
     Message refusal;
 } Fixer;
 
-static const char *flag_for(SettingId id, const char *value) {
-    return text_format("%s=%s", setting_flag(&setting_table[id]), value);
-}
-
 static void use_fixes(BuildRequest *request, const FixedTree *fixed, bool with_toolkit) {
     const char *dialect = dialect_of_remedies(&fixed->remedies);
     request->fixes = STRINGS(
@@ -46,9 +41,7 @@ static void use_fixes(BuildRequest *request, const FixedTree *fixed, bool with_t
 
 static const Value *users_pin(const BuildRequest *request) {
     const Settings *settings = &setup_open(request->outer, request->options)->settings;
-    return setting_is(settings, SETTING_TOOLKIT_NVCC, KEYWORD_NONE)
-               ? &settings->values[SETTING_TOOLKIT_NVCC]
-               : NULL;
+    return pins_toolkit(settings) ? &settings->values[SETTING_TOOLKIT_NVCC] : NULL;
 }
 
 static bool is_installed(const FixedTree *fixed) {
@@ -207,7 +200,7 @@ static bool supply(Fixer *fixer, const Setup *setup, const Toolkit **toolkit, bo
 /* The toolkit that the build's own steps have used, which it may name by itself. */
 static const Toolkit *toolkit_in_use(const Setup *setup, const char *nvcc) {
     Toolkit *called = NEW(Toolkit);
-    if (nvcc && !setting_is(&setup->settings, SETTING_TOOLKIT_NVCC, KEYWORD_NONE) &&
+    if (nvcc && !pins_toolkit(&setup->settings) &&
         toolkit_describe(setup->machine, nvcc, "the build", called) &&
         version_known(called->version))
         return called;

@@ -7,7 +7,6 @@
 #include "os/standard_paths.h"
 #include "os/system.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* One record for each tree. The suffix is the version of the format. */
@@ -18,13 +17,10 @@ enum {
     RECORD_BYTE_LIMIT = 16 << 20
 };
 
-static const char *digest(const char *text) {
-    return text_format("%016" PRIx64, text_hash(text, strlen(text)));
-}
-
 const char *command_digest(Strings command) {
     const char *directory = os_working_directory();
-    return digest(text_format("%s\n%s", directory ? directory : "", strings_join(command, "\n")));
+    return text_digest(
+        text_format("%s\n%s", directory ? directory : "", strings_join(command, "\n")));
 }
 
 static const char *records_directory(void) {
@@ -33,7 +29,7 @@ static const char *records_directory(void) {
 }
 
 static const char *path_of(const FixedTree *fixed) {
-    return os_path_join(records_directory(), text_format("%s" SUFFIX, digest(fixed->tree)));
+    return os_path_join(records_directory(), text_format("%s" SUFFIX, text_digest(fixed->tree)));
 }
 
 FixedTrees fixed_trees(void) {

@@ -128,10 +128,9 @@ size_t copy_back_missing(const char *tree, const char *named_in) {
 /* PTX is text, which its owner may have edited. */
 static bool keep_replaced(const char *original, const char *path) {
     const char *directory = exec_data_directory("replaced");
-    const char *kept =
-        os_path_join(directory ? directory : "",
-                     text_format("%" PRId64 "-%016" PRIx64 "-%s", (int64_t)time(NULL),
-                                 text_hash(path, strlen(path)), os_path_name(path)));
+    const char *kept = os_path_join(directory ? directory : "",
+                                    text_format("%" PRId64 "-%s-%s", (int64_t)time(NULL),
+                                                text_digest(path), os_path_name(path)));
     if (!directory || !os_move_file(original, kept))
         return false;
     os_write_errors(text_format("nvcc-safe: The build has made %s again. The earlier file is %s.\n",

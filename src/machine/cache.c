@@ -4,9 +4,7 @@
 #include "os/standard_paths.h"
 #include "os/system.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 enum {
@@ -56,16 +54,12 @@ Cache cache_open(const Settings *settings) {
     };
 }
 
-static const char *digest(const char *text) {
-    return text_format("%016" PRIx64, text_hash(text, strlen(text)));
-}
-
 static const char *whole_key(const Cache *cache, Strings key) {
     return text_format("%s\n%s", cache->owner, strings_join(key, "\n"));
 }
 
 static const char *file_for(const Cache *cache, const char *kind, const char *text) {
-    return os_path_join(cache->directory, text_format("%s.%s.nvcc-safe", kind, digest(text)));
+    return os_path_join(cache->directory, text_format("%s.%s.nvcc-safe", kind, text_digest(text)));
 }
 
 bool cache_is_current(Record record) {
@@ -140,7 +134,7 @@ void cache_store(const Cache *cache, Strings key, Record record) {
 }
 
 const char *cache_directory_for(const Cache *cache, Strings key) {
-    const char *name = text_format("%s-%s", key.items[0], digest(whole_key(cache, key)));
+    const char *name = text_format("%s-%s", key.items[0], text_digest(whole_key(cache, key)));
     return cache->directory ? os_path_join(cache->directory, name) : NULL;
 }
 
@@ -162,7 +156,7 @@ void cache_expire(Record *record, int seconds) {
 }
 
 const char *cache_fingerprint(Record record) {
-    return digest(strings_join(record_all(record, "stamp"), ""));
+    return text_digest(strings_join(record_all(record, "stamp"), ""));
 }
 
 void cache_key_variables(Strings *key, Strings names) {

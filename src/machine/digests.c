@@ -7,8 +7,25 @@
 #include <inttypes.h>
 
 enum {
-    PROGRAM_BYTE_LIMIT = 1 << 30
+    PROGRAM_BYTE_LIMIT = 1 << 30,
+    PIECE_BYTES = 1 << 20,
 };
+
+const char *file_part_digest(const char *path, uint64_t offset, uint64_t size) {
+    MemoryMark mark = memory_mark();
+    OsFile *file = os_open(path);
+    char *piece = memory_allocate(PIECE_BYTES, 1);
+    uint64_t hash = 0;
+    for (uint64_t at = 0; file && at < size; at += PIECE_BYTES) {
+        size_t length = size - at < PIECE_BYTES ? (size_t)(size - at) : PIECE_BYTES;
+        if (os_read_at(file, offset + at, piece, length))
+            hash = 31 * hash + text_hash(piece, length);
+    }
+    if (file)
+        os_close(file);
+    memory_release(mark);
+    return text_format("%016" PRIx64, hash);
+}
 
 static const char *read_digest(const char *path) {
     MemoryMark mark = memory_mark();
@@ -21,9 +38,8 @@ static const char *read_digest(const char *path) {
 
 const char *file_digest(Cache *cache, const char *path) {
     Strings key = STRINGS("digest", path);
-    Record record = {0};
+    Record record;
     if (!cache_find(cache, key, &record)) {
-        record = (Record){0};
         cache_watch(&record, path);
         record_add(&record, "digest", read_digest(path));
         cache_store(cache, key, record);

@@ -103,8 +103,7 @@ static PathFacts find_path_facts(Machine *machine, Strings paths) {
 
 static ToolkitHints find_hints_for(Machine *machine, const Question *question) {
     ToolkitHints hints = find_toolkit_hints(machine);
-    if (!hints.is_called_by_build ||
-        setting_is(machine->settings, SETTING_TOOLKIT_NVCC, KEYWORD_NONE))
+    if (!hints.is_called_by_build || pins_toolkit(machine->settings))
         hints.of_build_system = find_callers_toolkit(machine, question, hints.toolkit);
     if (hints.of_build_system && question->files.count == 0)
         hints.configured_tree = find_configured_tree(question->built_by, os_working_directory());

@@ -1,5 +1,6 @@
 #include "machine/object_origins.h"
 
+#include "machine/digests.h"
 #include "objfile/device_code.h"
 #include "os/search.h"
 #include "os/system.h"
@@ -14,7 +15,6 @@
 
 enum {
     NOTES_BYTE_LIMIT = 16 << 20, /* at half of this, some 200,000 objects, the notes start afresh */
-    PIECE_BYTES = 1 << 20,
 };
 
 static Cache cache_for_notes(const Cache *cache) {
@@ -25,25 +25,13 @@ static Cache cache_for_notes(const Cache *cache) {
 
 static const char *notes_path(const Cache *notes) {
     return os_path_join(notes->directory,
-                        text_format("objects.%016" PRIx64 ".nvcc-safe",
-                                    text_hash(notes->owner, strlen(notes->owner))));
+                        text_format("objects.%s.nvcc-safe", text_digest(notes->owner)));
 }
 
 /* Returns the start of the object's line. */
 static const char *identify(ObjectExtent object) {
-    MemoryMark mark = memory_mark();
-    OsFile *file = os_open(object.file);
-    char *piece = memory_allocate(PIECE_BYTES, 1);
-    uint64_t hash = 0;
-    for (uint64_t at = 0; file && at < object.size; at += PIECE_BYTES) {
-        size_t size = object.size - at < PIECE_BYTES ? (size_t)(object.size - at) : PIECE_BYTES;
-        if (os_read_at(file, object.offset + at, piece, size))
-            hash = 31 * hash + text_hash(piece, size);
-    }
-    if (file)
-        os_close(file);
-    memory_release(mark);
-    return text_format("\n%" PRIu64 " %016" PRIx64 " ", object.size, hash);
+    return text_format("\n%" PRIu64 " %s ", object.size,
+                       file_part_digest(object.file, object.offset, object.size));
 }
 
 void note_object_origin(const Cache *cache, ObjectOrigin origin) {

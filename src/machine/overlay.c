@@ -12,19 +12,22 @@ enum {
     HEADER_BYTE_LIMIT = 16 << 20
 };
 
-static bool write_header(Record *record, const char *path, const char *text) {
-    bool written =
-        os_make_directories(os_path_parent(path)) && os_replace_file(path, text, strlen(text));
-    cache_watch(record, path);
-    return written;
-}
+typedef struct {
+    const Toolkit *toolkit; /* NULL for the old API */
+    HeaderConflicts conflicts;
+} Overlay;
 
-/* A quoted #include searches the including header's directory before any -I. So every header on
- * the way to math_functions.h must be copied too. */
-static bool copy_toolkit_headers(Record *record, const char *from, const char *to,
-                                 Strings functions) {
+static FileCopies corrected_headers(Overlay overlay) {
+    FileCopies files = {0};
+    EACH_STRING (name, conflict_headers(overlay.conflicts))
+        PUSH(files, (FileCopy){text_format("bits/%s", name),
+                               embedded_text(text_format("conf/overlay/%s", name))});
+    Strings functions = conflict_functions(overlay.conflicts);
+    const char *from = overlay.toolkit->include_directory;
+    /* A quoted #include searches the including header's directory before any -I. So every header on
+     * the way to math_functions.h must be copied too. */
     Strings patterns = STRINGS("cuda_runtime.h", "common_functions.h", "math_functions.h", "crt/*");
-    EACH_STRING (pattern, patterns) {
+    EACH_STRING (pattern, functions.count > 0 ? patterns : (Strings){0})
         EACH_STRING (path, search_under(from, pattern)) {
             Buffer header;
             if (os_read_file(path, HEADER_BYTE_LIMIT, &header) != READ_OK)
@@ -32,46 +35,36 @@ static bool copy_toolkit_headers(Record *record, const char *from, const char *t
             const char *text = buffer_text(header);
             if (text_equal(os_path_name(path), "math_functions.h"))
                 text = fix_declarations(text, functions);
-            if (!write_header(record, text_format("%s%s", to, text_after(path, from)), text))
-                return false;
+            PUSH(files, (FileCopy){text_after(path, from) + 1, text});
         }
-    }
-    return true;
+    return files;
 }
 
-typedef struct {
-    const Toolkit *toolkit;
-    HeaderConflicts conflicts;
-} Overlay;
-
-typedef bool (*HeaderWriter)(Record *record, const char *directory, Overlay overlay);
-
-static bool write_overlay(Record *record, const char *directory, Overlay overlay) {
-    EACH_STRING (name, conflict_headers(overlay.conflicts))
-        if (!write_header(record, text_format("%s/bits/%s", directory, name),
-                          embedded_text(text_format("conf/overlay/%s", name))))
-            return false;
-    Strings functions = conflict_functions(overlay.conflicts);
-    return functions.count == 0 ||
-           copy_toolkit_headers(record, overlay.toolkit->include_directory, directory, functions);
-}
-
-static bool write_old_api(Record *record, const char *directory, Overlay unused) {
-    (void)unused;
+static FileCopies old_api_headers(void) {
+    FileCopies all = {0};
     EACH_STRING (group, old_api_groups()) {
         FileCopies files = old_api_files(group);
         EACH (const FileCopy, file, files)
-            if (!write_header(record, os_path_join(os_path_join(directory, group), file->path),
-                              file->text))
-                return false;
+            PUSH(all, (FileCopy){os_path_join(group, file->path), file->text});
+    }
+    return all;
+}
+
+static bool write_headers(Record *record, const char *directory, Overlay overlay) {
+    FileCopies files = overlay.toolkit ? corrected_headers(overlay) : old_api_headers();
+    EACH (const FileCopy, file, files) {
+        const char *path = os_path_join(directory, file->path);
+        if (!os_make_directories(os_path_parent(path)) ||
+            !os_replace_file(path, file->text, strlen(file->text)))
+            return false;
+        cache_watch(record, path);
     }
     return true;
 }
 
 /* The headers go in the cache, whose path is the same for every call, or else in the call's
  * temporary directory. */
-static const char *find_headers(Machine *machine, Strings key, HeaderWriter write,
-                                Overlay overlay) {
+static const char *find_headers(Machine *machine, Strings key, Overlay overlay) {
     const char *cached = cache_directory_for(&machine->cache, key);
     Record record = {0};
     /* In a dependency file, make would take a # for the start of a comment. */
@@ -79,7 +72,7 @@ static const char *find_headers(Machine *machine, Strings key, HeaderWriter writ
         !strpbrk(cached, ",$#") && os_text_to_narrow(cached)) {
         if (cache_find(&machine->cache, key, &record))
             return cached;
-        bool is_written = write(&record, cached, overlay);
+        bool is_written = write_headers(&record, cached, overlay);
         if (!is_written)
             cache_expire(&record, 0);
         cache_store(&machine->cache, key, record);
@@ -89,7 +82,7 @@ static const char *find_headers(Machine *machine, Strings key, HeaderWriter writ
     const char *temp =
         machine_scratch_file(machine, text_format("%s-%x", key.items[0], overlay.conflicts));
     bool is_safe = temp && !nvcc_mangles_path(platform_traits(), temp, PASTED_IN_LIST);
-    return is_safe && write(&record, temp, overlay) ? temp : NULL;
+    return is_safe && write_headers(&record, temp, overlay) ? temp : NULL;
 }
 
 const char *find_overlay(Machine *machine, const Toolkit *toolkit, HeaderConflicts conflicts) {
@@ -97,9 +90,9 @@ const char *find_overlay(Machine *machine, const Toolkit *toolkit, HeaderConflic
         return NULL;
     Strings key =
         STRINGS("overlay", toolkit->nvcc, toolkit->fingerprint, text_format("%x", conflicts));
-    return find_headers(machine, key, write_overlay, (Overlay){toolkit, conflicts});
+    return find_headers(machine, key, (Overlay){toolkit, conflicts});
 }
 
 const char *find_old_api_directory(Machine *machine) {
-    return find_headers(machine, STRINGS("old-api"), write_old_api, (Overlay){0});
+    return find_headers(machine, STRINGS("old-api"), (Overlay){0});
 }

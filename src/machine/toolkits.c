@@ -99,8 +99,8 @@ ToolkitHints find_toolkit_hints(Machine *machine) {
 Toolkits find_named_toolkits(Machine *machine, const Toolkit *chosen) {
     Toolkits named = {0};
     Toolkit toolkit;
-    bool uses_variables = machine->settings->values[SETTING_TOOLKIT_NVCC].keyword != KEYWORD_NONE;
-    EACH_STRING (name, uses_variables ? ROOT_VARIABLES : (Strings){0}) {
+
+    EACH_STRING (name, pins_toolkit(machine->settings) ? (Strings){0} : ROOT_VARIABLES) {
         const char *root = is_set_by_installer(name) ? NULL : os_nonempty_variable(name);
         if (root &&
             (reuse_known(chosen, os_path_join(root, "bin/nvcc"), name, &toolkit) ||

@@ -33,8 +33,7 @@ Strings trial_command(const Toolkit *toolkit, Trial trial) {
 
 Command trial_probe(Machine *machine, Trial trial, Strings words, int timeout_seconds) {
     Command command = machine_probe(machine, words, timeout_seconds);
-    EACH (const Variable, variable, trial.environment)
-        PUSH(command.environment, *variable);
+    PUSH_ALL(command.environment, trial.environment);
     return command;
 }
 

@@ -202,8 +202,7 @@ static int update_device_link(Project *project) {
     const char *object = os_path_join(
         project->directory, text_format("device-link%s", platform_traits()->object_suffix));
     Record settings = {0};
-    EACH (const Field, field, project->request.project)
-        PUSH(settings, *field);
+    PUSH_ALL(settings, project->request.project);
     record_add(&settings, "RuntimeLibrary",
                record_get(project->request.sources.items[0], "RuntimeLibrary"));
     Strings arguments = flags_for(project, settings);

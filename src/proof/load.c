@@ -1,18 +1,19 @@
 #include "proof/load.h"
 
 #include "base/cuda_errors.h"
+#include "machine/digests.h"
 #include "machine/driver_child.h"
 #include "machine/probe.h"
 #include "os/system.h"
 #include "proof/early_load.h"
 #include "proof/load_child.h"
+#include "toolchain/arch_support.h"
 
 #include <inttypes.h>
 
 enum {
     /* The rough speed of the driver's PTX compiler. A load that would time out is not started. */
     JIT_BYTES_A_SECOND = 200 * 1000,
-    DIGEST_CHUNK_BYTES = 64 << 10,
 };
 
 #define ALLOW_MORE_TIME "raise smoke.timeout, or build machine code for this GPU"
@@ -102,23 +103,8 @@ bool judgement_can_load(const Judgement *judgement) {
     return judgement->loadable.count > 0 || is_relinked(judgement);
 }
 
-static const char *digest_of(const Container *container) {
-    MemoryMark mark = memory_mark();
-    char *bytes = memory_allocate(DIGEST_CHUNK_BYTES, 1);
-    OsFile *file = os_open(container->file);
-    bool is_whole = file != NULL;
-    uint64_t hashes[2] = {0};
-    for (uint64_t at = 0; is_whole && at < container->size; at += DIGEST_CHUNK_BYTES) {
-        uint64_t left = container->size - at;
-        size_t size = left < DIGEST_CHUNK_BYTES ? (size_t)left : DIGEST_CHUNK_BYTES;
-        is_whole = os_read_at(file, container->offset + at, bytes, size);
-        hashes[1] = text_hash(bytes, size);
-        hashes[0] = text_hash((const char *)hashes, sizeof hashes);
-    }
-    if (file)
-        os_close(file);
-    memory_release(mark);
-    return text_format("%016" PRIx64, is_whole ? hashes[0] : 0);
+static void add_digest(Buffer *digests, const Container *container) {
+    buffer_add_text(digests, file_part_digest(container->file, container->offset, container->size));
 }
 
 Proof prove_load_once(Machine *machine, int ordinal, const Judgement *judgement) {
@@ -129,10 +115,10 @@ Proof prove_load_once(Machine *machine, int ordinal, const Judgement *judgement)
     cache_key_variables(&key, STRINGS("CUDA_DISABLE_PTX_JIT", "CUDA_FORCE_PTX_JIT"));
     Buffer digests = {0};
     EACH (const Container *, container, judgement->loadable)
-        buffer_add_text(&digests, digest_of(*container));
+        add_digest(&digests, *container);
     EACH (const Container *, container, judgement->linkable)
-        buffer_add_text(&digests, digest_of(*container));
-    PUSH(key, text_format("%016" PRIx64, text_hash(buffer_text(digests), digests.size)));
+        add_digest(&digests, *container);
+    PUSH(key, text_digest(buffer_text(digests)));
 
     Record record = {0};
     if (cache_peek(&machine->cache, key, &record))
@@ -188,4 +174,24 @@ Proof prove_launch(Machine *machine, int ordinal, const Judgement *judgement,
 const char *proof_result_name(ProofResult result) {
     static const char *const names[] = {"passed", "failed", "skipped"};
     return names[result];
+}
+
+LocalGpus local_gpus_for(const Driver *driver, Targets targets) {
+    LocalGpus local_gpus = {0};
+    Archs taken = {0};
+    for (size_t i = 0; driver->state == DRIVER_READY && i < driver->gpus.count; i++) {
+        const Gpu *gpu = &driver->gpus.items[i];
+        bool is_wanted = false;
+        EACH (const Target, target, targets)
+            is_wanted |= image_runs_on(IMAGE_MACHINE_CODE, target->arch, gpu->arch);
+        if (is_wanted && !archs_contain(taken, gpu->arch))
+            PUSH(local_gpus, (LocalGpu){(int)i, gpu, {gpu->arch, driver->cuda}});
+        archs_insert(&taken, gpu->arch);
+    }
+    return local_gpus;
+}
+
+const char *why_no_local_gpu(const Driver *driver) {
+    const char *why = why_no_gpu(driver);
+    return why ? why : "no GPU of this machine is a target";
 }

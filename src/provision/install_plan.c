@@ -17,8 +17,7 @@ bool toolkit_supports_all(const Toolkit *toolkit, const TargetSpec *spec) {
 }
 
 bool needs_allow(const ToolchainNeeds *needs, Version version) {
-    return version_compare(version, needs->oldest) >= 0 &&
-           (!version_known(needs->newest) || version_compare(version, needs->newest) <= 0);
+    return range_contains((VersionRange){needs->oldest, needs->newest}, version);
 }
 
 static bool fits(const Inventory *inventory, const Toolkit *toolkit) {

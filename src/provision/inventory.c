@@ -8,7 +8,6 @@
 #include "machine/toolkits.h"
 #include "os/console.h"
 #include "os/system.h"
-#include "proof/local_gpus.h"
 #include "provision/installers.h"
 #include "provision/libraries.h"
 #include "provision/store.h"
@@ -23,18 +22,11 @@ enum {
     FIRST_UNIFIED_ARM_MAJOR = 13,
 };
 
-static const Message *first_error(Messages messages) {
-    EACH (const Message, message, messages)
-        if (message->severity == SEVERITY_ERROR)
-            return message;
-    return NULL;
-}
-
 Message provisioner_open(Provisioner *provisioner, Build build, Strings flags) {
     *provisioner = (Provisioner){
         .flags = flags, .settings = settings_load(build, flags), .directory = store_directory()};
-    if (first_error(provisioner->settings.messages))
-        return *first_error(provisioner->settings.messages);
+    if (messages_first_error(provisioner->settings.messages))
+        return *messages_first_error(provisioner->settings.messages);
 
     provisioner->machine = machine_open(&provisioner->settings);
     const char *text = embedded_text("kernels/smoke.cu");
@@ -51,10 +43,6 @@ void provisioner_say(const Provisioner *provisioner, const char *line) {
         printf("%s\n", text_printable(line));
         (void)fflush(stdout);
     }
-}
-
-static const char *flag_for(SettingId id, const char *value) {
-    return text_format("%s=%s", setting_flag(&setting_table[id]), value);
 }
 
 static const Step *prepare(const Provisioner *provisioner, Strings words) {
@@ -134,7 +122,7 @@ Message take_inventory(Provisioner *provisioner, ToolchainNeeds needs, Inventory
 static TestBuild run_test_build_with(const Provisioner *provisioner, Strings words) {
     const Step *step = prepare(provisioner, words);
     if (step_refusal(step))
-        return (TestBuild){step, .fault = first_error(step->messages)->text};
+        return (TestBuild){step, .fault = messages_first_error(step->messages)->text};
     /* A build asks again for each library that it lacks, so a pass is remembered for it. The user
      * of provision is asking whether things work now. */
     const Toolchain *toolchain = &step->plan.toolchain;
@@ -155,7 +143,7 @@ static TestBuild run_test_build_with(const Provisioner *provisioner, Strings wor
         cache_store(&step->machine->cache, key, passed);
         return (TestBuild){.step = step};
     }
-    const Message *expected = first_error(step->plan.decisions.if_failed);
+    const Message *expected = messages_first_error(step->plan.decisions.if_failed);
     return (TestBuild){step, .fault = expected ? expected->text : summarize_error(outcome)};
 }
 

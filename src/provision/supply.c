@@ -73,10 +73,7 @@ static const char *how_it_comes(const Supplying *supplying, const Package *packa
         return without_secrets(STRINGS(mirror_address(&provisioner->settings))).items[0];
     Command command = installer_command(supplying->inventory.installers[package->source], package,
                                         store_prefix(provisioner->directory, package->name));
-    Strings words = {0};
-    EACH_STRING (word, command.words)
-        PUSH(words, platform_traits()->quote(word));
-    return strings_join(words, " ");
+    return strings_quoted(command.words, platform_traits()->quote);
 }
 
 static void show_plan(const Supplying *supplying) {

@@ -124,6 +124,10 @@ const char *setting_flag(const Setting *setting) {
     return text_format("--safe-%s", text_replace(setting->name, ".", "-"));
 }
 
+const char *flag_for(SettingId id, const char *value) {
+    return text_format("%s=%s", setting_flag(&setting_table[id]), value);
+}
+
 const char *setting_values(const Setting *setting) {
     Strings values = text_split(setting->keywords, " ");
     if (type_phrases[setting->type])
@@ -140,6 +144,10 @@ Settings settings_initial(void) {
 
 bool setting_is(const Settings *settings, SettingId id, Keyword keyword) {
     return settings->values[id].keyword == keyword;
+}
+
+bool pins_toolkit(const Settings *settings) {
+    return setting_is(settings, SETTING_TOOLKIT_NVCC, KEYWORD_NONE);
 }
 
 Messages messages_not_silenced(const Settings *settings, Messages messages) {

@@ -1,5 +1,6 @@
 #include "steps/link_checks.h"
 
+#include "base/cuda_libraries.h"
 #include "base/embedded.h"
 #include "build/events.h"
 #include "machine/libraries.h"
@@ -10,9 +11,7 @@
 #include "os/system.h"
 #include "steps/host/compile.h"
 #include "steps/verify_outputs.h"
-#include "toolchain/link_runtime.h"
-
-#include <string.h>
+#include "toolchain/link_objects.h"
 
 typedef struct {
     const Settings *settings;
@@ -58,8 +57,7 @@ static Messages check_origins(Link link, LinkFiles files) {
         find_object_origins(link.cache, link_input_paths(&link.inputs), evident);
     if (origins.count == 0 && !(link.major_of_sources && link.settings->build.directory))
         return (Messages){0};
-    EACH (const ObjectOrigin, origin, evident)
-        PUSH(origins, *origin);
+    PUSH_ALL(origins, evident);
     ObjectOrigins kept = one_of_each_major(origins);
     Messages messages = {0};
     if (kept.count > 1)
@@ -101,8 +99,7 @@ static Messages check_libraries(Link link) {
     strings_extend(&directories, STRINGS("/usr/local/lib", "/usr/local/lib64",
                                          text_format("/usr/lib/%s-linux-gnu", os_processor())));
     EACH_STRING (name, version_known(pinned) ? link.inputs.paths.libraries : (Strings){0}) {
-        bool is_toolkits = text_matches_any(name, "cublas* cufft* curand* cusolver* cusparse "
-                                                  "cusparse_static npp* nvjpeg nvrtc* nvJitLink*");
+        bool is_toolkits = text_matches_any(name, cuda_library_patterns(CUDA_LIBRARY_PINNED));
         const char *path = is_toolkits
                                ? first_file(directories, STRINGS(library_file_name(name, ".so"),
                                                                  library_file_name(name, ".a")))

@@ -46,8 +46,7 @@ static Setup *with_edits(Setup *setup, Edits edits) {
     EACH (const Variable, variable, rewritten.environment)
         os_set_variable(variable->name, variable->value);
     strings_extend(&rewritten.arguments, call_values(&setup->call, ROLE_OURS));
-    PUSH(rewritten.arguments,
-         text_format("%s=", setting_flag(&setting_table[SETTING_BUILD_FLAGS])));
+    PUSH(rewritten.arguments, flag_for(SETTING_BUILD_FLAGS, ""));
     return setup_open(build, rewritten.arguments);
 }
 

@@ -2,12 +2,12 @@
 
 #include "base/message_table.h"
 #include "build/events.h"
-#include "os/console.h"
+#include "objfile/device_code.h"
+#include "os/system.h"
 #include "proof/early_load.h"
 #include "proof/load.h"
-#include "proof/local_gpus.h"
 #include "proof/outputs.h"
-#include "steps/run_after_link.h"
+#include "proof/run_verdict.h"
 
 typedef struct {
     Machine *machine;
@@ -207,6 +207,54 @@ static void verify_output(Verifier *verifier, const char *path) {
     bool is_loadable = verifier->own.kind == DEVICE_FILE_OBJECT || load(verifier);
     if (is_loadable && !verifier->is_refused && verifier->launch.kernel)
         launch(verifier);
+}
+
+static Messages run_and_judge(Machine *machine, const Toolkit *toolkit, const char *program) {
+    Run *run = run_watched(machine, toolkit, STRINGS(program), CHILD_PROBE);
+    /* The program's output goes to stderr, because stdout must hold only what nvcc printed. */
+    os_replay(&(Outcome){.errors = run->outcome.output});
+    Messages messages = run_verdict(machine->settings, run);
+    if (!outcome_ok(run->outcome) && !messages_have_error(messages))
+        PUSH(messages, message_error(NVS_RUN_FAILED,
+                                     text_format(run->outcome.end == END_SIGNALLED
+                                                     ? "%s was killed by signal %d"
+                                                     : "%s exited with status %d",
+                                                 program, run->outcome.code),
+                                     "if it needs arguments or input, set build.run = off and use "
+                                     "nvcc-safe run"));
+    return messages;
+}
+
+/* For build.run. Returns the status to exit with. */
+static int run_linked_program(Machine *machine, Outputs outputs) {
+    if (!setting_is(machine->settings, SETTING_BUILD_RUN, KEYWORD_ON) ||
+        outputs.origin.mode != MODE_LINK || outputs.toolchain->is_cross)
+        return 0;
+    /* The path always has a directory, so that the program is not looked for on PATH. */
+    const char *program = os_path_join(".", outputs.paths.items[0]);
+    /* Too many options can ask for a shared library to list them, so the file itself is read. */
+    if (device_code_read(program).kind != DEVICE_FILE_PROGRAM)
+        return 0;
+
+    Messages messages = {0};
+    if (machine_driver(machine)->state == DRIVER_READY)
+        messages = run_and_judge(machine, outputs.toolchain->toolkit, program);
+    else
+        PUSH(messages, message_error(NVS_RUN_UNWATCHED,
+                                     text_format("%s was not run: no GPU works here", program),
+                                     "see nvcc-safe doctor, or set build.run = off"));
+
+    /* As for every proof, only smoke.mode decides whether a failure stops the build. */
+    if (!setting_is(machine->settings, SETTING_SMOKE_MODE, KEYWORD_REQUIRE))
+        EACH (Message, message, messages)
+            if (message->severity == SEVERITY_ERROR)
+                message->severity = SEVERITY_WARNING;
+    /* A failed program is removed, or the next make would consider it up to date. */
+    const char *refused = messages_have_error(messages) ? os_real_path(program) : NULL;
+    if (refused)
+        os_remove_tree(refused);
+    emit(machine->settings, messages, false);
+    return messages_have_error(messages) ? EXIT_REFUSED : 0;
 }
 
 void verify_outputs_prepare(const Step *step) {

@@ -1,8 +1,8 @@
 #include "consistency.h"
 
 #include "choices.h"
-#include "link_objects.h"
 #include "os/system.h"
+#include "toolchain/link_objects.h"
 #include "toolchain/rank.h"
 #include "toolchain/remedy.h"
 
@@ -10,12 +10,8 @@ static bool is_same_release(Version a, Version b) {
     return version_compare(a, b) == 0;
 }
 
-static bool is_pinned_by_setting(const Chooser *chooser) {
-    return chooser->settings->values[SETTING_TOOLKIT_NVCC].keyword == KEYWORD_NONE;
-}
-
 static bool is_pinned_by_variable(const Chooser *chooser) {
-    return chooser->facts->hints->pinned && !is_pinned_by_setting(chooser) &&
+    return chooser->facts->hints->pinned && !pins_toolkit(chooser->settings) &&
            chooser->toolchain.toolkit == chooser->facts->hints->toolkit;
 }
 
@@ -28,7 +24,7 @@ static bool was_switched(const Chooser *chooser) {
 
 /* What made us choose the toolkit. NULL if we only followed PATH or the build. */
 static const char *cause_of_choice(const Chooser *chooser) {
-    if (is_pinned_by_setting(chooser))
+    if (pins_toolkit(chooser->settings))
         return text_format("toolkit.nvcc (%s)",
                            chooser->settings->values[SETTING_TOOLKIT_NVCC].origin);
     if (is_pinned_by_variable(chooser))
@@ -108,7 +104,7 @@ static const char *advise_one_toolkit(const Chooser *chooser, Version other, con
     if (!home || (chooser->facts->hints->of_build && !cause_of_choice(chooser)))
         return keep;
     return text_format("%s, or to use CUDA %s throughout, %s", keep, version_text(other),
-                       is_pinned_by_setting(chooser)
+                       pins_toolkit(chooser->settings)
                            ? text_format("set toolkit.nvcc = %s", home)
                            : text_format(RUN "%s", switch_command(chooser, other, home)));
 }

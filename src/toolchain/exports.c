@@ -111,13 +111,6 @@ Strings toolkit_runtime_flags(const Toolkit *toolkit) {
                    toolkit_cxx_library_flag(toolkit));
 }
 
-static const char *join_quoted(Strings flags, const char *(*quote)(const char *)) {
-    Strings words = {0};
-    EACH_STRING (flag, flags)
-        PUSH(words, quote(flag));
-    return strings_join(words, " ");
-}
-
 /* `command` may be a wrapper script that is outside the toolkit's bin directory. */
 static const char *home_beside_command(const Toolkit *toolkit) {
     bool is_at_home = text_equal(os_path_parent(os_path_parent(toolkit->nvcc)), toolkit->home) &&
@@ -164,9 +157,9 @@ Variables toolchain_exports(const Toolchain *toolchain, const char *root, const 
         {"CUDA_HOME", home},
         {"CUDA_PATH", home},
         {"CUDA_INC_PATH", toolkit->include_directory},
-        {"CUDA_NVCCFLAGS", join_quoted(nvcc_flags(toolchain), quote)},
-        {"CUDA_CFLAGS", join_quoted(toolkit_header_flags(toolkit), quote)},
-        {"CUDA_LIBS", join_quoted(link_flags, quote)},
+        {"CUDA_NVCCFLAGS", strings_quoted(nvcc_flags(toolchain), quote)},
+        {"CUDA_CFLAGS", strings_quoted(toolkit_header_flags(toolkit), quote)},
+        {"CUDA_LIBS", strings_quoted(link_flags, quote)},
     };
     Variables variables = {0};
     for (size_t i = 0; i < COUNT_OF(all); i++)

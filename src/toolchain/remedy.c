@@ -56,12 +56,8 @@ OtherToolkit choose_other_toolkit(VersionRange range, const Toolkits *installed,
                 : (OtherToolkit){.conflict = conflict_of(range, &released, spec, python)};
 }
 
-static bool is_pinned(const Settings *settings) {
-    return setting_is(settings, SETTING_TOOLKIT_NVCC, KEYWORD_NONE);
-}
-
 const char *advise_switch(const Settings *settings, const Toolkit *toolkit) {
-    if (is_pinned(settings))
+    if (pins_toolkit(settings))
         return text_format("set toolkit.nvcc = %s", toolkit->home);
     if (toolkit->uses_msvc)
         return text_format("in Visual Studio import nvcc-safe.props, and elsewhere " RUN
@@ -79,10 +75,10 @@ const char *advise_exec_fix(const Settings *settings, const OtherToolkit *other)
     bool starts_shell = text_ends_with(arguments, shell);
     const Value *pin = &settings->values[SETTING_TOOLKIT_NVCC];
     const char *flag = setting_flag(&setting_table[SETTING_TOOLKIT_NVCC]);
-    const char *toolkit = other && (starts_shell || is_pinned(settings))
+    const char *toolkit = other && (starts_shell || pins_toolkit(settings))
                               ? version_text(other->version)
-                          : is_pinned(settings) ? platform_traits()->quote(pin->text)
-                                                : NULL;
+                          : pins_toolkit(settings) ? platform_traits()->quote(pin->text)
+                                                   : NULL;
     const char *action =
         !other ? "apply the fix"
                : text_format(other->installed ? "switch to CUDA %s, which is installed,"

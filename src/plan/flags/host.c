@@ -16,8 +16,7 @@ static void msvc_set_up_call(const Planner *planner, const Compiler *compiler, E
         return;
     edits_drop_role(edits, planner->call, ROLE_MSVC_SETUP);
     strings_extend(&edits->added, msvc_setup_flags(planner->toolkit, compiler));
-    EACH (const Variable, variable, compiler->environment)
-        PUSH(edits->environment, *variable);
+    PUSH_ALL(edits->environment, compiler->environment);
 }
 
 static Edits requested_edits(const Planner *planner) {

@@ -60,8 +60,7 @@ static bool add_headers(Planner *planner) {
         PUSH(planner->extras.added, text_format("-include=%s", name));
     EACH_STRING (directory, headers.directories)
         edits_include_first(&planner->host, planner->call, directory);
-    EACH (const Rename, rename, headers.in_dependencies)
-        PUSH(planner->plan.workarounds.in_dependencies, *rename);
+    PUSH_ALL(planner->plan.workarounds.in_dependencies, headers.in_dependencies);
     return true;
 }
 

@@ -114,8 +114,7 @@ static void apply_aliases(Planner *planner, const Aliaser *aliaser) {
     planner->extras = edits_merge(planner->extras, aliaser->edits);
     if (aliaser->last_forwarded)
         forward_include_directories(planner, aliaser->last_forwarded);
-    EACH (const Rename, stem, aliaser->stems)
-        PUSH(planner->plan.workarounds.stems, *stem);
+    PUSH_ALL(planner->plan.workarounds.stems, aliaser->stems);
     bool is_named_by_nvcc = !job->output && job->mode != MODE_PREPROCESS;
     if (planner->facts->path_facts->scratch &&
         (aliaser->needs_temp_output || (is_named_by_nvcc && aliaser->stems.count > 0)))

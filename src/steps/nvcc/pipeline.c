@@ -2,7 +2,6 @@
 
 #include "args/outputs.h"
 #include "build/events.h"
-#include "os/console.h"
 #include "steps/launcher/outer_ccache.h"
 #include "steps/link_checks.h"
 #include "steps/nvcc/attempt.h"

@@ -36,7 +36,6 @@ Outcome run_built_program(const Step *step) {
                        scratch_variables(nvcc_can_use_users_temp() ? NULL : scratch),
                        .kind = CHILD_JOB};
     strings_extend(&command.words, rewritten.arguments);
-    EACH (const Variable, variable, rewritten.environment)
-        PUSH(command.environment, *variable);
+    PUSH_ALL(command.environment, rewritten.environment);
     return start_nvcc(step, command, &rewritten);
 }

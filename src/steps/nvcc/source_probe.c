@@ -95,8 +95,7 @@ static ProbeResult run_probe(SourceProbe probe, size_t source, bool makes_ptx, S
     Command command =
         machine_probe(step->machine, STRINGS(step->plan.toolchain.toolkit->command), 0);
     strings_extend(&command.words, text.arguments);
-    EACH (const Variable, variable, step->plan.edits.environment)
-        PUSH(command.environment, *variable);
+    PUSH_ALL(command.environment, step->plan.edits.environment);
     PUSH(command.environment, (Variable){"NVCC_PREPEND_FLAGS", text.prepended});
     PUSH(command.environment, (Variable){"NVCC_APPEND_FLAGS", text.appended});
     if (!call_last(&call, ROLE_CCBIN))

@@ -1,7 +1,6 @@
 /* Chooses the host compiler: the requested one if it passes the trial, or the closest that does. */
 #include "../advice.h"
 #include "../choices.h"
-#include "os/system.h"
 #include "toolchain/host/msvc.h"
 #include "toolchain/host/trials.h"
 

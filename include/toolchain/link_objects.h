@@ -14,3 +14,12 @@ typedef struct {
 
 /* Finds an object that works with the `expected` major's runtime, but not the `linked` one's. */
 Mismatch find_mismatch(LinkFiles files, int linked, int expected);
+
+/* An error about the first object that was not compiled for the runtime, or a warning if that is
+ * uncertain. */
+Messages judge_link_runtime(const char *output, LinkFiles files, RuntimeDirectory runtime);
+
+/* A format for two major versions. */
+#define ONE_TOOLKIT_FIX                                                                            \
+    "clean the build, and take its -I and -L paths and its nvcc from one toolkit, either CUDA %d " \
+    "or CUDA %d; build.repair = off allows the mix"
