@@ -118,9 +118,31 @@ static Strings key_for(const Toolkit *toolkit, Trial trial) {
     return key;
 }
 
+/* The fingerprints cover the programs that a trial runs, except for the assembler. So a pass holds
+ * under another PATH too, such as the new one that pip makes for each build. */
+static Strings key_for_pass(const Toolkit *toolkit, Trial trial) {
+    Strings key = {0};
+    EACH_STRING (part, key_for(toolkit, trial))
+        if (toolkit->uses_msvc || !text_starts_with(part, "PATH="))
+            PUSH(key, part);
+    Strings assemblers = search_program("as", path_directories());
+    PUSH(key, assemblers.count > 0 ? assemblers.items[0] : "no assembler");
+    return key;
+}
+
+/* A refresh need not repeat a trial that passed. A pass cannot be a fluke, and the key changes
+ * whenever the toolkit or the compiler does. */
+static bool has_passed(const Machine *machine, const Toolkit *toolkit, Trial trial,
+                       Record *record) {
+    Cache as_stored = machine->cache;
+    as_stored.refreshes = false;
+    return cache_peek(&as_stored, key_for_pass(toolkit, trial), record);
+}
+
 bool trial_is_cached(const Machine *machine, const Toolkit *toolkit, Trial trial) {
     Record record;
-    return cache_peek(&machine->cache, key_for(toolkit, trial), &record);
+    return has_passed(machine, toolkit, trial, &record) ||
+           cache_peek(&machine->cache, key_for(toolkit, trial), &record);
 }
 
 Trial find_trial(Machine *machine, const Toolkit *toolkit, Trial trial) {
@@ -133,14 +155,11 @@ Trial find_trial(Machine *machine, const Toolkit *toolkit, Trial trial) {
 
     Strings key = key_for(toolkit, trial);
     Record record;
-    /* A refresh need not repeat a trial that passed. A pass cannot be a fluke, and the key changes
-     * whenever the toolkit or the compiler does. */
-    Cache as_stored = machine->cache;
-    as_stored.refreshes = false;
-    bool has_passed = machine->cache.refreshes && cache_peek(&as_stored, key, &record) &&
-                      record_number(record, "result") == TRIAL_PASSED;
-    if (!has_passed && !cache_find(&machine->cache, key, &record)) {
+    if (!has_passed(machine, toolkit, trial, &record) &&
+        !cache_find(&machine->cache, key, &record)) {
         record = run_trial(machine, toolkit, trial);
+        if (record_number(record, "result") == TRIAL_PASSED)
+            cache_store(&machine->cache, key_for_pass(toolkit, trial), record);
         cache_store(&machine->cache, key, record);
     }
     trial.result = (TrialResult)record_number(record, "result");

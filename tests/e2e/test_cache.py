@@ -91,6 +91,14 @@ def test_a_change_of_path_or_settings_is_noticed(m, cache):
     assert m.choice("targets") == "sm_52, compute_52"
 
 
+def test_a_trial_that_passed_holds_under_another_path_but_not_another_assembler(m, cache):
+    assert "trial" in kinds(probes_by(m))
+    m.script("unrelated", "")
+    assert "trial" not in kinds(probes_by(m))
+    m.script("as", 'exec /usr/bin/as "$@"')
+    assert "trial" in kinds(probes_by(m))
+
+
 def test_machines_that_share_a_home_keep_their_own_facts(m, cache):
     def on(host, gpu):
         m.env["STANDIN_GPUS"] = gpu
