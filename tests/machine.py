@@ -1,5 +1,6 @@
 """A scratch machine for one test: a project, a home, a PATH, and whatever is installed on it."""
 
+import contextlib
 import json
 import os
 import re
@@ -25,6 +26,22 @@ int main() { step<<<1, 1>>>(0); }
 SYSTEM_PLACES = ("/usr/local", "/opt", "/usr/lib/nvidia-cuda-toolkit")
 # Programs that tests run by name, and that building nvcc-safe does not need.
 OPTIONAL_PROGRAMS = ("ccache", "clang", "clang++", "cmake", "git", "make", "strace")
+# A cached toolkit is examined again, and so are its trials, once one of these changes.
+WATCHED_FILES = (
+    "nvcc",
+    "nvcc.profile",
+    "host_config.h",
+    "cuda_runtime_api.h",
+    "libcudart_static.a",
+)
+
+
+def link_or_copy(source, destination):
+    """A new hard link changes the original's ctime, so the files that are watched are copied."""
+    if os.path.basename(source) not in WATCHED_FILES:
+        with contextlib.suppress(OSError):
+            return os.link(source, destination)
+    return shutil.copy2(source, destination)
 
 
 class Child(subprocess.Popen):
@@ -41,7 +58,7 @@ class Machine:
 
     def __init__(self, root, shared_cache):
         self.root, self.project, self.log = root, root / "project", root / "log"
-        self.mounts = []
+        self.mounts, self.shared_cache = [], shared_cache
         for name in ("project", "home", "tmp"):
             (root / name).mkdir()
         self.env = {
@@ -124,12 +141,7 @@ class Machine:
     def private_toolkit(self, version, targets):
         """A copy of a real toolkit, in which files may be removed or replaced, but not edited."""
         root = self.root / f"cuda-{version}"
-        original = lab.nvcc(version).parents[1]
-        if subprocess.run(
-            ["cp", "-al", original, root], capture_output=True, check=False
-        ).returncode:
-            shutil.rmtree(root, ignore_errors=True)
-            shutil.copytree(original, root, symlinks=True)
+        shutil.copytree(lab.nvcc(version).parents[1], root, True, copy_function=link_or_copy)
         self.nvcc = root / "bin/nvcc"
         self.add_to_path(self.nvcc.parent)
         self.set(toolkit_nvcc=self.nvcc, gpu_targets=targets, gpu_driver="13.2")
@@ -315,6 +327,17 @@ class Machine:
         """Puts a script in front of the real nvcc that logs each call and then runs `before`."""
         body = f'echo "nvcc $*" >>"$STANDIN_LOG"\n{before}\nexec {self.nvcc} "$@"'
         self.set(toolkit_nvcc=self.script(str(self.root / "spy/nvcc"), body))
+
+    def log_nvcc_calls(self):
+        """The same, with a script that all tests share, so that its trials run only once."""
+        spy = self.shared_cache.parent / "spies" / str(self.nvcc).replace("/", "_")
+        body = f'echo "nvcc $*" >>"$STANDIN_LOG"\nexec {self.nvcc} "$@"'
+        if not spy.exists():
+            spy.parent.mkdir(exist_ok=True)
+            with contextlib.suppress(FileExistsError):
+                os.link(self.script(str(self.root / "spy/nvcc"), body), spy)
+        self.set(toolkit_nvcc=spy)
+        return spy
 
 
 def wait_until(condition):

@@ -109,23 +109,11 @@ def observe(m, line):
     }
 
 
-@pytest.fixture(scope="session")
-def spies(tmp_path_factory):
-    """Makes a logging script for each toolkit. All seeds share it, so its trial runs only once."""
-    directory = tmp_path_factory.mktemp("spies")
-    for version in TOOLKITS:
-        body = f'echo "nvcc $*" >>"$STANDIN_LOG"\nexec {lab.nvcc(version)} "$@"'
-        (directory / version).write_text(f"#!/bin/sh\n{body}\n")
-        (directory / version).chmod(0o755)
-    return directory
-
-
 @pytest.mark.parametrize("seed", range(int(os.environ.get("DIFFERENTIAL_SEEDS", "48"))))
-def test_nvcc_safe_does_what_plain_nvcc_does(m, spies, seed):
+def test_nvcc_safe_does_what_plain_nvcc_does(m, seed):
     version, line, is_named = generate(seed)
     m.toolkit(version, "8.6")
-    spy = spies / version
-    m.set(toolkit_nvcc=spy)
+    spy = m.log_nvcc_calls()
 
     plain = observe(m, line.format(f"{spy} {'' if is_named else '-arch=sm_86'}"))
     assert plain["runs"] == 1

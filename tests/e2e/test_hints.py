@@ -107,7 +107,7 @@ def test_removed_api_names_its_release_and_the_last_toolkit(m, version, text, re
 )
 def test_an_ordinary_error_that_looks_like_a_known_one_gets_no_hint(m, text):
     m.toolkit("13.2", "8.6")
-    m.spy_on_nvcc()
+    m.log_nvcc_calls()
     for name in ("t.cu", "t.cpp"):
         m.write(name, text + "\n")
         done = m.run("-c", name)

@@ -121,7 +121,7 @@ def test_kernels_for_different_generations_are_built_for_the_gpu(m):
 )
 def test_an_ordinary_file_costs_one_run(m, source):
     m.toolkit("13.2", "9.0")
-    m.spy_on_nvcc()
+    m.log_nvcc_calls()
     m.write("usual.cu", source)
     m.builds("-c", "usual.cu")
     assert (runs_on(m, "usual.cu"), bodies(m, "usual.o")[0]) == (1, "90")

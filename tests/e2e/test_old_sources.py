@@ -415,7 +415,7 @@ def test_a_builds_own_macro_for_a_removed_function_is_kept(m, suffix):
 
 def test_a_repair_of_one_file_does_not_reach_the_next(m):
     m.toolkit("13.2", "8.6")
-    m.spy_on_nvcc()
+    m.log_nvcc_calls()
     own = "#define cudaThreadSynchronize cudaDeviceSynchronize\n"
     m.write("common.h", "")
     m.write("own.h", own)
