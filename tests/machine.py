@@ -94,6 +94,10 @@ class Machine:
         del self.env["XDG_CACHE_HOME"]
         return self.root / "home/.cache/nvcc-safe/facts"
 
+    def share_data(self):
+        """Shares exec's folders of links, and so their trials. Not for a test that downloads."""
+        self.env["XDG_DATA_HOME"] = str(self.shared_cache.parent / "data")
+
     @property
     def bin(self):
         """A directory that belongs to this test and is first on PATH."""

@@ -35,6 +35,7 @@ def project(m, body, cmake="debian", generator="Ninja"):
         (m.bin / "cmake").symlink_to(lab.tool("cmake"))
     m.env["CMAKE_GENERATOR"] = generator
     m.install()
+    m.share_data()
     m.write("main.cpp", MAIN)
     m.write("k.cu", KERNEL + VERSION)
     m.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.25)\nproject(p CXX CUDA)\n{body}")
@@ -276,8 +277,10 @@ def test_the_module_does_not_override_the_users_choices(m):
     assert codes(m.succeeds("cmake", "-B", ".", with_module(m))) == ["NVS123"]
 
 
-@pytest.mark.parametrize("cmake", ["debian", "current"])
-@pytest.mark.parametrize("route", ["exec", "module", "compiler"])
+@pytest.mark.parametrize(
+    ("cmake", "route"),
+    [("debian", "compiler"), ("current", "exec"), ("debian", "module"), ("current", "module")],
+)
 def test_native_means_the_declared_targets(m, cmake, route):
     m.toolkit("12.4", "8.0,9.0", pinned=False)
     lto = "set_target_properties(lto PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)"

@@ -51,6 +51,7 @@ def target(version):
 
 @pytest.fixture(autouse=True)
 def project(m):
+    m.share_data()
     m.set(gpu_targets="8.6", gpu_driver="13.2")
     m.write("main.cpp", MAIN)
     m.write("k.cu", KERNEL + VERSION)

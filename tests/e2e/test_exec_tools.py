@@ -123,6 +123,7 @@ WHEELS = {
 def set_up(m, files):
     """The toolkit is pinned in the project's profile, and is not on PATH."""
     nvcc = lab.nvcc("13.2")
+    m.share_data()
     m.write("nvcc-safe.ini", f"[toolkit]\nnvcc = {nvcc}\n[gpu]\ntargets = 9.0\n")
     for name, text in files.items():
         m.write(name, text.replace("{nvcc}", str(nvcc)))

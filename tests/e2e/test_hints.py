@@ -174,7 +174,7 @@ def test_runtime_headers_of_another_release_are_named(m, version, other):
             header.unlink()
             shutil.copy(replacement, header)
     m.write(
-        "t.cu", "#include <cuda/std/utility>\n" + KERNEL + "void f() { add<<<1, 1>>>(0, 1, 2); }"
+        "t.cu", "#include <cuda/std/cstddef>\n" + KERNEL + "void f() { add<<<1, 1>>>(0, 1, 2); }"
     )
     assert f"headers are those of CUDA {other}" in hint(m, "NVS081", "-c", "t.cu")
     assert f"headers are those of CUDA {other}" in doctors_errors(m)

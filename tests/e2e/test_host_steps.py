@@ -21,6 +21,7 @@ int main() { int v = 0; cudaRuntimeGetVersion(&v); std::printf("%d %d", CUDART_V
 def cuda(m):
     """CUDA 13.2, on PATH and not pinned, on a machine that has no other."""
     m.hide_system_places()
+    m.share_data()
     m.toolkit("13.2", "8.6", pinned=False)
     (m.bin / "nvcc-safe").symlink_to(NVCC_SAFE)
     return m.standard_toolkit("13.2")

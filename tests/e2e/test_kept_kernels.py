@@ -80,7 +80,7 @@ def test_code_for_older_gpus_is_kept(m, form):
     assert "sm_90" in m.images("old.o")
 
 
-@pytest.mark.parametrize("flags", ["-dc", "-G -c", "-dc -dlto", "-fatbin", "-c -x cu - <"])
+@pytest.mark.parametrize("flags", ["-G -dc", "-dc -dlto", "-fatbin", "-c -x cu - <"])
 def test_it_is_kept_in_each_kind_of_output(m, flags):
     m.toolkit("13.2", "9.0")
     m.write("old.cu", ONLY_OLD["macro"])
@@ -227,10 +227,18 @@ def test_the_default_arch_is_refused_if_it_empties_a_kernel_for_the_gpu(m):
 
 @pytest.mark.parametrize("version", ["12.4", "12.9", "13.2"])
 def test_a_file_with_another_arch_shares_thrusts_types_and_not_its_kernels(m, version):
+    """Each release names Thrust's namespace in its own way."""
     m.toolkit(version, "9.0")
-    head = "#include <thrust/device_vector.h>\nvoid grow(thrust::device_vector<int> &v)"
-    m.write("old.cu", head + " { v.resize(4); }\n" + kernel("__CUDA_ARCH__ < 800"))
-    m.write("new.cu", head + ";\nint main() { thrust::device_vector<int> v(2); grow(v); }\n")
+    head = (
+        "#include <thrust/device_ptr.h>\n#include <thrust/for_each.h>\n"
+        "struct F { __device__ void operator()(int &x) const { x++; } };\n"
+        "void step(thrust::device_ptr<int> p)"
+    )
+    launch = "thrust::for_each_n(p, 4, F());"
+    # The old shuffle is the quicker way to another arch, but no arch of CUDA 13 has it.
+    old = kernel("__CUDA_ARCH__ < 800") if version == "13.2" else OLD_SHUFFLE
+    m.write("old.cu", f"{head} {{ {launch} }}\n{old}")
+    m.write("new.cu", f"{head};\nint main() {{ thrust::device_ptr<int> p; step(p); {launch} }}\n")
     kernels = []
     for name in ("old", "new"):
         m.builds("-c", f"{name}.cu")

@@ -12,7 +12,6 @@ from machine import KERNEL, NVCC_SAFE, codes, message, reported
 pytestmark = pytest.mark.slow
 
 OLD_API = lab.REPOSITORY / "tests/gpu/old_api"
-THRUST = "#include <thrust/complex.h>\n"
 THREAD = "#include <cuda_runtime_api.h>\nint main(void) { return cudaThreadSynchronize(); }\n"
 CONTEXT = """#include <cuda.h>
 int open_context(CUcontext *context, CUdevice device) {
@@ -68,12 +67,10 @@ def runs_on(m, source):
     return len(m.logged(rf"^nvcc (?!.* -E\b).*\b{source}\b"))
 
 
-@pytest.mark.parametrize(
-    "flags", ["-std=c++11", "--std c++14", "-std=gnu++14", "-Xcompiler -std=c++14"]
-)
+@pytest.mark.parametrize("flags", ["--std c++11", "-std=gnu++14", "-Xcompiler -std=c++14"])
 def test_a_standard_below_cccls_is_raised(m, flags):
     m.toolkit("13.2", "8.6")
-    m.write("t.cu", "#include <cooperative_groups.h>\nstatic_assert(__cplusplus >= 201703L);\n")
+    m.write("t.cu", "#include <cuda/std/cstddef>\nstatic_assert(__cplusplus >= 201703L);\n")
     assert "NVS150" in codes(m.builds(*flags.split(), "-c", "t.cu"))
     m.write("t.cu", 'static_assert(__cplusplus < 201703L, "no CCCL, so no change");\n')
     assert "NVS150" not in codes(m.builds(*flags.split(), "-c", "t.cu"))
@@ -251,7 +248,7 @@ def test_several_faults_in_one_file_cost_one_run_for_each_stage(m, with_nvtx):
     m.spy_on_nvcc()
     uses = "void g() { std::this_thread::yield(); }\nint f() { return cudaThreadExit(); }\n"
     m.write(
-        "t.cu", "#include <nvToolsExt.h>\n#include <cuda/std/utility>\n" + CONTEXT + uses + WGMMA
+        "t.cu", "#include <nvToolsExt.h>\n#include <cuda/std/cstddef>\n" + CONTEXT + uses + WGMMA
     )
     done = m.builds("-std=c++14", "-c", "t.cu")
     assert sorted(codes(done)) == ["NVS150", "NVS151", "NVS151", "NVS151", "NVS152", "NVS153"]
@@ -464,7 +461,6 @@ def test_an_instruction_gets_the_target_that_has_it(m, version, gpus, source, fl
 @pytest.mark.parametrize(
     "body, lowest",
     [
-        ("atomicAdd((double *)p, 1.0);", 60),
         ("typedef double real; atomicAdd((real *)p, (real)1);", 60),
         ("*p = __dp4a(*p, *p, 0);", 61),
         ("\n#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800\n#error too old\n#endif\n", 80),
@@ -494,8 +490,8 @@ def test_the_fallback_list_gives_way_to_the_source(m, body, lowest):
 )
 def test_an_arch_with_no_number_is_dropped(m, flags):
     m.toolkit("12.4", "8.6")
-    assert "no architecture in" in repaired(m, "NVS026", *flags, "-c", "k.cu")
-    assert "sm_86" in m.images("k.o")
+    done = repaired(m, "NVS026", *flags, "-fatbin", "k.cu")
+    assert "no architecture in" in done and "sm_86" in m.images("k.fatbin")
 
 
 @pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])

@@ -7,7 +7,7 @@ from machine import codes, message
 
 pytestmark = pytest.mark.slow
 
-CCCL = "#include <cuda/std/type_traits>\n"
+CCCL = "#include <cuda/std/cstddef>\n"
 SPLIT = "struct S {{\n#if {}\n  long more;\n#endif\n  int n;\n}};\n"
 
 

@@ -35,6 +35,7 @@ def activate(m, prefix):
 def real_pytorch(m):
     """An environment with PyTorch and NVIDIA's wheels, on a machine with no other toolkit."""
     m.hide_system_places()
+    m.share_data()
     activate(m, lab.part("pytorch"))
     m.write("setup.py", SETUP)
 
@@ -102,6 +103,7 @@ def test_the_recipe_with_env_follows_pytorch_too(m):
     assert "sm_86" in images_in_wheel(m)
 
 
+@pytest.mark.slow
 def test_with_no_gpu_and_no_targets_the_projects_list_stays_and_a_failure_says_why(m):
     real_pytorch(m)
     assert "TORCH_CUDA_ARCH_LIST" not in json.loads(m.under_exec("python", "-c", SHOW).stdout)
@@ -224,6 +226,7 @@ def test_with_no_toolkit_a_failed_build_says_how_to_get_pytorchs(m, cuda, advice
     assert advice in message(m.under_exec("python", "-c", "exit(1)", status=1), "warning", "NVS170")
 
 
+@pytest.mark.slow
 def test_doctor_compares_pytorch_with_the_toolkit_and_the_arch_list(m):
     three_toolkits(m)
     prefix = stand_in_pytorch(m, "12.9")

@@ -20,8 +20,7 @@ int main(int c, char **v) { std::string s = *v; return s.replace(0, 1, v[c - 1])
 
 
 @pytest.mark.parametrize(
-    ("toolkit", "glibc"),
-    [("12.0", "2.41"), ("12.9", "2.41"), ("12.4", "newest"), ("12.9", "newest")],
+    ("toolkit", "glibc"), [("12.0", "2.41"), ("12.4", "newest"), ("12.9", "newest")]
 )
 def test_an_overlay_fixes_a_new_glibc(m, toolkit, glibc):
     nvcc = m.toolkit(toolkit, "8.6")

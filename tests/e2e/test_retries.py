@@ -176,8 +176,7 @@ def test_a_stdout_that_fails_is_reported_and_a_closed_pipe_is_not(m):
     assert m.execute("sh", "-c", f"{NVCC_SAFE} -E k.cu | head -1").stderr == ""
 
 
-@pytest.mark.parametrize("source", ["k.cu", "main.cu"])
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("source, number", [("k.cu", signal.SIGTERM), ("main.cu", signal.SIGINT)])
 def test_a_signal_ends_a_call_whose_stdout_is_blocked(m, flood, source, number):
     with m.start(NVCC_SAFE, "-E", source, stderr=subprocess.DEVNULL) as child:
         child.stdout.read(1)

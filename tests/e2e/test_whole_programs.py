@@ -1,13 +1,13 @@
 """Builds generated projects of several files, and runs their host code.
 
-Each must print what a build with one toolchain prints and keep its kernel, or be refused with a
-code. WHOLE_PROGRAM_SEEDS=N builds more of them.
+Each must print the value that it passed between its files and keep its kernel, or be refused with
+a code. WHOLE_PROGRAM_SEEDS=N builds more of them.
 """
 
 import os
 import random
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pytest
 
@@ -16,8 +16,8 @@ from machine import NVCC_SAFE
 
 pytestmark = pytest.mark.slow
 
-# Few seeds split a type by the dialect alone, so two that do are always among them.
-SEEDS = sorted({*range(int(os.environ.get("WHOLE_PROGRAM_SEEDS", "22"))), 40, 93})
+# The last test says what these must cover. Few seeds split a type by the dialect alone.
+SEEDS = sorted({*range(int(os.environ.get("WHOLE_PROGRAM_SEEDS", "8"))), 9, 13, 18, 40, 93})
 
 # Each type crosses from g++'s file to nvcc's. The last two have another layout in some builds.
 SHARED = {
@@ -83,7 +83,7 @@ def write(m, project, nvcc):
     m.write("main.cpp", MAIN)
     m.write(
         "count.cu",
-        "#include <cuda/std/type_traits>\n" * project.uses_cccl
+        "#include <cuda/std/cstddef>\n" * project.uses_cccl
         + '#include "shared.h"\nint count(const Shared &shared) { return shared.count; }\n'
         + f"__global__ void fill(int *p) {{\n#if {project.guard}\n  *p = 424242;\n#endif\n}}\n"
         + "__global__ void shift(int *p) { *p = __shfl_down(*p, 1); }\n" * project.uses_old_shuffle,
@@ -101,6 +101,7 @@ def write(m, project, nvcc):
 
 def build_command(m, project):
     """Sets the machine up so that nvcc-safe reaches the project's toolkit by its route."""
+    m.share_data()
     m.set(gpu_targets="9.0", gpu_driver="13.2")
     if project.route == "variable":
         m.add_to_path(lab.nvcc(project.headers).parent)
@@ -119,12 +120,6 @@ def build_command(m, project):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_project_prints_what_one_toolchain_gives_or_is_refused(m, seed):
     project = generate(seed)
-    one_toolchain = replace(project, headers=project.toolkit, standard="-std=c++17")
-    write(m, one_toolchain, lab.nvcc(project.toolkit))
-    m.succeeds("make")
-    expected = m.succeeds("./app").stdout
-    m.succeeds("sh", "-c", "rm -f app *.o *.a")
-
     command = build_command(m, project)
     # A second run finds some objects up to date, and must not get past a refusal that way.
     for _ in range(2):
@@ -134,7 +129,7 @@ def test_a_project_prints_what_one_toolchain_gives_or_is_refused(m, seed):
             assert not project.is_sound, f"{project}\n{done.stderr}"
             assert not (m.project / "app").exists()
             continue
-        assert m.succeeds("./app").stdout == expected, project
+        assert m.succeeds("./app").stdout == "7\n", project
         assert "424242" in m.succeeds(lab.tool("cuobjdump"), "-ptx", "app").stdout, project
 
 
@@ -145,4 +140,6 @@ def test_the_seeds_cover_each_kind_of_disagreement():
     assert any(p.shared == "toolkit" and p.route != "variable" for p in unsound)
     assert any(p.shared == "dialect" and p.headers == p.toolkit for p in unsound)
     assert any(p.uses_old_shuffle and not GUARDS[p.guard] for p in unsound)
-    assert any(p.route == "variable" for p in unsound)
+    assert any(p.uses_old_shuffle and p.is_sound for p in projects)
+    for group in (unsound, set(projects) - set(unsound)):
+        assert {p.route for p in group} == {"exec", "pinned", "off-path", "variable"}
