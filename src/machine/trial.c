@@ -1,6 +1,6 @@
 #include "machine/trial.h"
 
-#include "base/embedded.h"
+#include "base/failure_table.h"
 #include "machine/compiler.h"
 #include "machine/overlay.h"
 #include "machine/probe.h"
@@ -33,8 +33,7 @@ Strings trial_command(const Toolkit *toolkit, Trial trial) {
 
 Command trial_probe(Machine *machine, Trial trial, Strings words, int timeout_seconds) {
     Command command = machine_probe(machine, words, timeout_seconds);
-    EACH (const Variable, variable, trial.environment)
-        PUSH(command.environment, *variable);
+    PUSH_ALL(command.environment, trial.environment);
     return command;
 }
 
@@ -80,16 +79,8 @@ static void watch_flag_paths(Record *record, Strings flags) {
 /* Whether the failure came from the machine's state, and so says nothing about the compiler. If a
  * signal kills a step, nvcc exits with the signal's number, or with 128 plus that number. */
 static bool is_transient(Outcome outcome) {
-    Strings messages =
-        STRINGS("No space left", "quota exceeded", "File too large", "size limit exceeded",
-                "time limit exceeded", "Too many open files", "ut of memory", "annot allocate",
-                "memory exhausted", "bad_alloc", "failed to map", "temporarily unavailable",
-                "Input/output error", "Stale file handle", "Could not open output", "Killed",
-                "due to signal", "Cannot fork");
-    EACH_STRING (message, messages) /* trials run in English */
-        if (strstr(buffer_text(outcome.output), message))
-            return true;
-    return outcome.end != END_EXITED || outcome.memory_ran_out || outcome.code == SIGNAL_KILL ||
+    return known_lines(buffer_text(outcome.output), "trial").count > 0 ||
+           outcome.end != END_EXITED || outcome.memory_ran_out || outcome.code == SIGNAL_KILL ||
            (outcome.code > SHELL_SIGNAL_BASE && outcome.code <= SHELL_SIGNAL_BASE + LAST_SIGNAL);
 }
 
@@ -103,14 +94,15 @@ static Record run_trial(Machine *machine, const Toolkit *toolkit, Trial trial) {
     }
     record_add(&record, "error", summarize_error(outcome));
     record_add_number(&record, "shown", (int)conflicts_shown_by(buffer_text(outcome.output)));
-    record_add_number(&record, "result", is_transient(outcome) ? TRIAL_INCONCLUSIVE : TRIAL_FAILED);
+    bool may_pass_later = is_transient(outcome);
+    record_add_number(&record, "result", may_pass_later ? TRIAL_INCONCLUSIVE : TRIAL_FAILED);
     /* Installing a package may fix the failure. A transient failure is not cached, except for a
      * timeout, which every other call would otherwise have to wait for too. */
     cache_watch_all(&record, search_expand(os_standard_paths(PATHS_PACKAGE_DATABASE)));
     if (outcome.end == END_TIMED_OUT)
         cache_expire(&record, 10 * CACHE_MINUTE);
     else
-        cache_expire(&record, is_transient(outcome) ? 0 : CACHE_HOUR);
+        cache_expire(&record, may_pass_later ? 0 : CACHE_HOUR);
     return record;
 }
 
@@ -126,9 +118,31 @@ static Strings key_for(const Toolkit *toolkit, Trial trial) {
     return key;
 }
 
+/* The fingerprints cover the programs that a trial runs, except for the assembler. So a pass holds
+ * under another PATH too, such as the new one that pip makes for each build. */
+static Strings key_for_pass(const Toolkit *toolkit, Trial trial) {
+    Strings key = {0};
+    EACH_STRING (part, key_for(toolkit, trial))
+        if (toolkit->uses_msvc || !text_starts_with(part, "PATH="))
+            PUSH(key, part);
+    Strings assemblers = search_program("as", path_directories());
+    PUSH(key, assemblers.count > 0 ? assemblers.items[0] : "no assembler");
+    return key;
+}
+
+/* A refresh need not repeat a trial that passed. A pass cannot be a fluke, and the key changes
+ * whenever the toolkit or the compiler does. */
+static bool has_passed(const Machine *machine, const Toolkit *toolkit, Trial trial,
+                       Record *record) {
+    Cache as_stored = machine->cache;
+    as_stored.refreshes = false;
+    return cache_peek(&as_stored, key_for_pass(toolkit, trial), record);
+}
+
 bool trial_is_cached(const Machine *machine, const Toolkit *toolkit, Trial trial) {
     Record record;
-    return cache_peek(&machine->cache, key_for(toolkit, trial), &record);
+    return has_passed(machine, toolkit, trial, &record) ||
+           cache_peek(&machine->cache, key_for(toolkit, trial), &record);
 }
 
 Trial find_trial(Machine *machine, const Toolkit *toolkit, Trial trial) {
@@ -141,14 +155,11 @@ Trial find_trial(Machine *machine, const Toolkit *toolkit, Trial trial) {
 
     Strings key = key_for(toolkit, trial);
     Record record;
-    /* A refresh need not repeat a trial that passed. A pass cannot be a fluke, and the key changes
-     * whenever the toolkit or the compiler does. */
-    Cache as_stored = machine->cache;
-    as_stored.refreshes = false;
-    bool has_passed = machine->cache.refreshes && cache_peek(&as_stored, key, &record) &&
-                      record_number(record, "result") == TRIAL_PASSED;
-    if (!has_passed && !cache_find(&machine->cache, key, &record)) {
+    if (!has_passed(machine, toolkit, trial, &record) &&
+        !cache_find(&machine->cache, key, &record)) {
         record = run_trial(machine, toolkit, trial);
+        if (record_number(record, "result") == TRIAL_PASSED)
+            cache_store(&machine->cache, key_for_pass(toolkit, trial), record);
         cache_store(&machine->cache, key, record);
     }
     trial.result = (TrialResult)record_number(record, "result");
