@@ -47,5 +47,6 @@ void launch_any(int rows, int columns, const T *a, const T *b, T *c, int size) {
     ((rows == Rows ? launch<T, Rows, 1, 2, 3, 4, 6, 8>(columns, a, b, c, size) : void()), ...);
 }
 
-template void launch_any<float, 1, 2, 4, 6, 8>(int, int, const float *, const float *, float *, int);
+template void launch_any<float, 1, 2, 4, 6, 8>(int, int, const float *, const float *, float *,
+                                               int);
 template void launch_any<half, 1, 2, 4, 6, 8>(int, int, const half *, const half *, half *, int);

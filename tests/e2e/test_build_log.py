@@ -25,7 +25,9 @@ def test_a_repaired_call_logs_its_runs_its_retry_and_its_message(m, front):
     rows = events(m)
     if front:
         assert rows.pop(0)[:2] == ["start", "exec"] and rows.pop() == ["end", "exec", "0", "-"]
-    start, failed, retry, passed, warning, end = (row for row in rows if row[0] not in ("wait", "subcommand"))
+    start, failed, retry, passed, warning, end = (
+        row for row in rows if row[0] not in ("wait", "subcommand")
+    )
     assert start == ["start", "nvcc", str(m.project), "old.cu", "-c", "old.cu"]
     assert end == ["end", "nvcc", "0", "-"]
     assert failed[0] == "run" and failed[1] != "0" and passed[:2] == ["run", "0"]

@@ -147,7 +147,7 @@ def test_dependency_files_with_unusual_names(m):
     sides = '#ifdef __CUDA_ARCH__\n#include "device.h"\n#else\n#include "host.h"\n#endif\n'
     lines = '#line 1 "first.in"\nauto text = R"(\n# "quoted" 1\n)";\n#line 5 "grammar.y"\n'
     m.write("system/s.h", '#line 1 "system.in"\nint x;\n')
-    m.write("a b/m n.cu", f'{includes}{sides}{lines}int main() {{}}\n')
+    m.write("a b/m n.cu", f"{includes}{sides}{lines}int main() {{}}\n")
     words = ["-arch=sm_86", "-I.", "-isystem", "system", "-c", "./a b/m n.cu"]
     assert_same_as_nvcc(m, *words, "-MMD", "-MP", "-g", output="m n.o")
     assert_same_as_nvcc(m, *words, "-MD", "-MF", "x y.d", "-MT", "a $b", "-o", "z.o", output="z.o")
@@ -214,7 +214,9 @@ def test_both_sides_get_one_module_id_even_if_cicc_guesses_wrong(m, version, sou
     assert len(ids) > 2 and len(shortest) > 13 and all(each.startswith(shortest) for each in ids)
 
 
-@pytest.mark.parametrize(("flags", "runs"), [("-O2", 1), ("-lineinfo", 2), ("-rdc=true", 2), ("-ewp", 2)])
+@pytest.mark.parametrize(
+    ("flags", "runs"), [("-O2", 1), ("-lineinfo", 2), ("-rdc=true", 2), ("-ewp", 2)]
+)
 def test_an_id_that_cicc_needs_early_is_corrected(m, flags, runs):
     use_toolkit(m)
     m.write("mixed.cu", SLOW_FOR_CUDAFE + NEEDS_ID_EARLY)

@@ -61,7 +61,10 @@ def test_the_flag_that_a_serial_build_is_given_makes_it_parallel(m):
     m.quick_toolkit()
     m.set(gpu_targets="8.6", gpu_driver="13.2", smoke_mode="off")
     m.spy_on_nvcc('case "$*" in *k.cu*) sleep $PAUSE;; esac')
-    m.write("Makefile", f"all: 1 2 3 4 5 6 7 8\n%:\n\t{NVCC_SAFE} -c k.cu -o $@.o\nMakefile: ;\nall: ;\n")
+    m.write(
+        "Makefile",
+        f"all: 1 2 3 4 5 6 7 8\n%:\n\t{NVCC_SAFE} -c k.cu -o $@.o\nMakefile: ;\nall: ;\n",
+    )
     note = message(m.under_exec("make", "-r", "PAUSE=3"), "note", "NVS184")
     flag = re.search(r"pass (\S+) to make", note)[1]
     m.builds("exec", "--trace=trace.json", "--", "make", "-r", "PAUSE=0.3", flag)

@@ -11,7 +11,7 @@ template <int Factor> __global__ void scale(int *value) {
     total = *value * Factor + table[Factor];
     *value = total + managed;
 }
-}
+} // namespace
 
 static __global__ void divide(int *value, float by) {
     managed += int(*value / by);
