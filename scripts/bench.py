@@ -142,22 +142,6 @@ def arguments() -> str:
     )
 
 
-def small() -> str:
-    need_gpu()
-    seconds([SAFE, *SMALL])
-    rival, ours = medians([[NVCC, "-arch=native", *SMALL], [SAFE, *SMALL]], 7)
-    return f"{ours:.2f} s; -arch=native {rival:.2f} s; {rival / ours:.2f} times as fast"
-
-
-def project() -> str:
-    need_gpu()
-    seconds([SAFE, *SMALL])
-    source = str(SOURCES / "algorithms.cu")
-    builds = [make(compiler, source, 20) for compiler in ([NVCC, "-arch=all-major"], [SAFE])]
-    rival, ours = medians(builds, 1)
-    return f"{ours:.1f} s; -arch=all-major {rival:.1f} s; {rival / ours:.2f} times as fast"
-
-
 def pytorch_flags() -> list[str]:
     if not importlib.util.find_spec("torch"):
         raise MissingRequirement("PyTorch")
@@ -220,7 +204,7 @@ def typo() -> str:
     seconds([SAFE, *SMALL])
     failing = ["sh", "-c", '! "$@" -c typo.cu 2>/dev/null', "sh"]
     commands = [[NVCC, "-arch=sm_90"], [SAFE], [NVCC, *THREE_TARGETS], [SAFE, *THREE_TARGETS]]
-    rival, ours, rival_3, ours_3 = medians([[*failing, *each] for each in commands], 7)
+    rival, ours, rival_3, ours_3 = medians([[*failing, *each] for each in commands], 3)
     return (
         f"{ours:.2f} s; plain nvcc {rival:.2f} s; {ours / rival:.2f} times as long. For three "
         f"targets {ours_3:.2f} s; plain nvcc {rival_3:.2f} s; {ours_3 / rival_3:.2f} times as long"
@@ -366,13 +350,11 @@ ROWS: dict[str, Callable[[], str]] = {
         arguments,
         plain_c,
         host_cxx,
-        small,
         typo,
         first,
         files,
         extension,
         saturated,
-        project,
         only,
         tight,
         unequal,

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import lab
-from machine import KERNEL, Machine, codes, wait_until
+from machine import KERNEL, Machine, codes, link_or_copy, wait_until
 from recipes import blocks
 
 pytestmark = pytest.mark.slow
@@ -65,9 +65,7 @@ def install_toolkit(m, original):
     """Puts a toolkit in the machine's data directory, with an nvcc that has a date of its own."""
     root = Path(m.env["XDG_DATA_HOME"]) / "cuda"
     root.parent.mkdir(exist_ok=True)
-    if subprocess.run(["cp", "-al", original, root], capture_output=True, check=False).returncode:
-        shutil.rmtree(root, ignore_errors=True)
-        shutil.copytree(original, root, symlinks=True)
+    shutil.copytree(original, root, symlinks=True, copy_function=link_or_copy)
     make_own(root / "bin/nvcc")
     m.set(toolkit_nvcc=root / "bin/nvcc")
     return root
