@@ -96,7 +96,7 @@ def seconds_and_peak(command: Command) -> tuple[float, float]:
     done, samples = threading.Event(), [0.0]
 
     def sample() -> None:
-        while not done.wait(0.25):
+        while not done.wait(0.1):
             samples.append(compiling_megabytes())
 
     threading.Thread(target=sample, daemon=True).start()

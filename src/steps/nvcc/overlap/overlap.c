@@ -10,6 +10,7 @@
 
 #include <string.h>
 
+#define TRIAL_TARGET "object"
 #define TRIAL_SOURCE                                                                               \
     "__device__ int value;\n"                                                                      \
     "namespace { __global__ void copy(int *to) { *to = value; } }\n"                               \
@@ -17,7 +18,7 @@
 
 enum {
     DRY_RUN_SECONDS = CACHE_MINUTE,
-    TRIAL_SECONDS = 2 * CACHE_MINUTE,
+    TRIAL_POLL_MS = 100,
     TRIAL_BYTE_LIMIT = 16 << 20,
     SCRIPT_BYTE_LIMIT = 1 << 12,
     STATUS_UNDER_THREADS = 255, /* what nvcc exits with for any error, if it has --threads */
@@ -73,10 +74,9 @@ static Schedule schedule_for(const Toolchain *toolchain, Command command, const 
 }
 
 /* An object holds the name of nvcc's temporary source, in which the process id is hidden here. */
-static uint64_t hash_and_remove(const char *path) {
+static uint64_t hash_of(const char *path) {
     Buffer bytes;
     (void)os_read_file(path, TRIAL_BYTE_LIMIT, &bytes);
-    os_remove_tree(path);
     size_t length = strlen("tmpxft_00000000");
     for (size_t i = 0; i + length <= bytes.size; i++)
         if (text_starts_with(bytes.data + i, "tmpxft_"))
@@ -84,26 +84,37 @@ static uint64_t hash_and_remove(const char *path) {
     return text_hash(buffer_text(bytes), bytes.size);
 }
 
-static bool trial_agrees(Machine *machine, const Toolchain *toolchain) {
-    const char *source = machine_scratch_file(machine, "overlap.cu");
-    const char *object = machine_scratch_file(machine, "overlap.o");
-    const char *rules = machine_scratch_file(machine, "overlap.d");
+/* It writes `stem`.o and `stem`.d. */
+static Command trial_call(Machine *machine, const Toolchain *toolchain, const char *source,
+                          const char *stem) {
     Trial trial = toolchain->trial;
     trial.gencodes = (Gencodes){0};
     Strings words = trial_command(toolchain->toolkit, trial);
-    strings_extend(&words, STRINGS("-MMD", "-MP", "-MF", rules, "-c", source, "-o", object));
-    Command command = trial_probe(machine, trial, words, TRIAL_SECONDS);
-    if (!os_replace_file(source, TRIAL_SOURCE, strlen(TRIAL_SOURCE)) ||
-        !outcome_ok(os_run(command)))
-        return false;
-    uint64_t wanted[] = {hash_and_remove(object), hash_and_remove(rules)};
+    strings_extend(&words, STRINGS("-MMD", "-MP", "-MT", TRIAL_TARGET, "-c", source, "-o",
+                                   text_format("%s.o", stem)));
+    return trial_probe(machine, trial, words, 0);
+}
 
+static bool trial_agrees(Machine *machine, const Toolchain *toolchain) {
+    const char *source = machine_scratch_file(machine, "overlap.cu");
+    const char *plain = machine_scratch_file(machine, "plain");
+    const char *ours = machine_scratch_file(machine, "overlapped");
+    if (!os_replace_file(source, TRIAL_SOURCE, strlen(TRIAL_SOURCE)))
+        return false;
+    OsChild *nvcc = os_child_start(trial_call(machine, toolchain, source, plain));
     const char *warnings = NULL;
     Schedule schedule =
-        schedule_for(toolchain, command, machine_scratch_file(machine, "trial"), &warnings);
-    schedule.dependencies = (DependencyFile){rules, object, true, true};
-    return !schedule.graph.why_not && outcome_ok(run_schedule(&schedule)) &&
-           hash_and_remove(object) == wanted[0] && hash_and_remove(rules) == wanted[1];
+        schedule_for(toolchain, trial_call(machine, toolchain, source, ours), ours, &warnings);
+    schedule.dependencies = (DependencyFile){text_format("%s.d", ours), TRIAL_TARGET, true, true};
+    bool agrees = !schedule.graph.why_not && outcome_ok(run_schedule(&schedule));
+    while (nvcc && !os_child_outcome(nvcc) && !os_interrupted())
+        os_children_wait((OsChildren){&nvcc, 1, 1}, TRIAL_POLL_MS);
+    os_children_kill((OsChildren){&nvcc, nvcc != NULL, 1});
+    os_stop_if_interrupted();
+    EACH_STRING (suffix, STRINGS(".o", ".d"))
+        agrees &= hash_of(text_format("%s%s", plain, suffix)) ==
+                  hash_of(text_format("%s%s", ours, suffix));
+    return agrees && nvcc && outcome_ok(*os_child_outcome(nvcc));
 }
 
 static Strings trial_key(const Toolchain *toolchain) {
