@@ -22,6 +22,7 @@ typedef struct {
     OsLock *slot; /* NULL if the compile is not in the ledger */
     int cores, reserve;
     int waited_ms;
+    bool has_borrowed;
     const char *jobserver;
 } Admission;
 

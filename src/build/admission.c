@@ -224,6 +224,7 @@ static void change_threads(Admission *admission, int change) {
         change = os_take_tokens(admission->jobserver, change);
     if (admission->jobserver && change < 0)
         os_return_tokens(-change);
+    admission->has_borrowed |= change > 0;
     admission->claim.threads += change;
     EACH (Claim, claim, ledger.claims)
         if (claim->slot == admission->claim.slot)

@@ -11,8 +11,7 @@ enum {
 };
 
 /* No rule finds every secret in a command, so a new report is private too. */
-static bool write_report(Invocation invocation, const char *option, const char *text) {
-    const char *path = option_value(invocation, option);
+static bool write_report(const char *option, const char *path, const char *text) {
     if (!path)
         return true;
     /* A name such as /dev/stdout may lead to the build's log, and a pipe may be opened only once.
@@ -51,6 +50,8 @@ static BuildRun run_once(const BuildRequest *request) {
 int command_exec(Invocation invocation) {
     BuildRequest request = {invocation.build, invocation.operands,
                             .options = invocation.setting_flags};
+    const char *report = option_value(invocation, "--report");
+    const char *trace = option_value(invocation, "--trace");
     if (request.command.count == 0)
         return usage_error("exec", "exec needs a command");
     if (option_value(invocation, "--only-my-gpu"))
@@ -62,15 +63,15 @@ int command_exec(Invocation invocation) {
     if (is_confirmed && !option_value(invocation, "--fix"))
         return usage_error("exec", "--yes needs --fix");
     /* A bad path should not come to light only after an hour of building. */
-    if (!write_report(invocation, "--report", "") || !write_report(invocation, "--trace", ""))
+    if (!write_report("--report", report, "") || !write_report("--trace", trace, ""))
         return EXIT_BAD_INPUT;
 
     FixedTrees remembered = resume_fixed_trees(&request);
     BuildRun run =
         may_fix ? run_with_fixes(&request, remembered, is_confirmed) : run_once(&request);
-    bool is_written = write_report(invocation, "--report", report_text(request.command, &run));
-    if (option_value(invocation, "--trace"))
-        is_written &= write_report(invocation, "--trace", json_text(timeline_trace(&run.timeline)));
+    bool is_written = write_report("--report", report, report_text(request.command, &run));
+    if (trace)
+        is_written &= write_report("--trace", trace, json_text(timeline_trace(&run.timeline)));
     if (!is_written && outcome_ok(run.outcome))
         run.outcome.code = EXIT_REFUSED;
     os_exit_like(run.outcome);

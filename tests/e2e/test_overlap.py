@@ -240,7 +240,7 @@ def test_ptxas_on_threads_makes_the_same_instructions(m):
     assert b"-split-compile" in ours[".note.nv.tkinfo"]
     assert [name for name in plain | ours if plain[name] != ours[name]] == [".note.nv.tkinfo"]
     m.env["SOURCE_DATE_EPOCH"] = "1"
-    assert cubin(NVCC_SAFE) == plain
+    assert cubin(NVCC_SAFE) == plain and not subcommands(m)
     del m.env["SOURCE_DATE_EPOCH"]
     # Threads would change the instructions of relocatable code.
     assert b"-split-compile" not in cubin(NVCC_SAFE, "-rdc=true")[".note.nv.tkinfo"]

@@ -190,6 +190,7 @@ def last_note(done, code):
 
 
 def test_a_killed_step_is_explained_and_not_tried_again(m):
+    m.set(build_threads=1)
     m.builds("-c", "k.cu")
     cicc = lab.part("cuda-12.4/nvvm/bin/cicc")
     m.mount(

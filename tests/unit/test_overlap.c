@@ -37,7 +37,7 @@ TEST(a_line_that_needs_a_shell_is_refused) {
 /* Each subcommand's name, with the indexes that it waits for. */
 static const char *graph(const char *dry_run, int gcc) {
     DryRun run = dry_run_parse(dry_run);
-    Graph made = graph_of(&run, (GraphOptions){"/t", gcc, false});
+    Graph made = graph_of(&run, (GraphOptions){"/t", "/", gcc, false});
     Strings parts = {0};
     EACH (const Subcommand, subcommand, made.subcommands) {
         const char *text = text_format("%s:", subcommand->name);
@@ -62,7 +62,7 @@ TEST(gcc_starts_before_the_device_code_exists_and_the_output_is_written_last) {
 TEST(another_compiler_or_an_unknown_flag_waits_for_the_device_code) {
     assert_string_equal(graph(UP_TO_HOST "#$ clang -c /t/k.cpp -o /t/k.o\n", 0),
                         FRONT "host compiler:135");
-    EACH_STRING (flag, STRINGS("-flto", "-gsplit-dwarf", "--coverage", "-Wa,-al", "-MD", "@more"))
+    EACH_STRING (flag, STRINGS("-gsplit-dwarf", "-fstack-usage", "-Wa,-al", "-MD", "@more"))
         assert_string_equal(
             graph(text_format(UP_TO_HOST "#$ gcc -c %s /t/k.cpp -o /t/k.o\n", flag), 12),
             FRONT "host compiler:012345");
@@ -70,6 +70,7 @@ TEST(another_compiler_or_an_unknown_flag_waits_for_the_device_code) {
 
 TEST(a_shape_that_is_not_known_is_refused) {
     EACH_STRING (text, STRINGS("", UP_TO_HOST "#$ tileiras /t/k.ptx -o /t/k.tile\n",
+                               UP_TO_HOST "#$ gcc -c -flto /t/k.cpp -o k.o\n",
                                UP_TO_HOST "#$ rm k.o\n", UP_TO_HOST "#$ -- Write a script --\n",
                                "#$ fatbinary --image=file=/t/a,sm=90 --embedded-fatbin=/t/b\n",
                                "#$ gcc -E k.cu -o /t/host.ii\n" CUDAFE DEVICE

@@ -38,6 +38,9 @@ static const char *why_nvcc_runs(const Planner *planner) {
         call_last(planner->call, ROLE_FATBIN) || call_last(planner->call, ROLE_CUDA) ||
         (job->lto && job->links_device_code))
         return "it is not an ordinary compile";
+    if (planner->toolchain->host->family != FAMILY_GCC &&
+        planner->toolchain->host->family != FAMILY_CLANG)
+        return "the host compiler is neither GCC nor clang";
     if (!has_simple_dependencies(planner))
         return "it has -MD with a link, -odir or several sources";
     return version_compare(planner->toolkit->version, (Version){11, 2}) < 0

@@ -29,7 +29,7 @@ typedef struct {
     const Step *first, *step;
     const ProjectSources *sources; /* of the job in `step`, or NULL until they are needed */
     ChildKind kind;
-    bool was_overlapped;   /* the last attempt */
+    bool ran_side_by_side; /* the last attempt overlapped its subcommands */
     Stamps old_stamps;     /* of each output, from before the last attempt */
     const char *time_file; /* takes the rows of -time until the last attempt ends, or NULL */
     Messages messages;     /* errors in our steps, as opposed to nvcc's */
@@ -274,8 +274,9 @@ static Outcome run_when_admitted(Runner *runner, Demand demand) {
     event_wait(&step->settings, admission.waited_ms);
     Outcome outcome = may_overlap(runner) ? run_overlapped(step, edits, &admission)
                                           : (Outcome){.end = END_NOT_STARTED};
-    runner->was_overlapped = outcome.end != END_NOT_STARTED;
-    if (!runner->was_overlapped) {
+    runner->ran_side_by_side =
+        outcome.end != END_NOT_STARTED && (admission.has_borrowed || demand.own_threads > 1);
+    if (outcome.end == END_NOT_STARTED) {
         discard_outputs(runner);
         (void)admission_threads(&admission, 0, 0);
         outcome = run_with_edits(runner, edits, &admission);
@@ -309,7 +310,7 @@ static Attempt run_attempt(void *context) {
     return describe(runner, outcome);
 }
 
-static const char *command_text(const Step *step, bool can_overlap) {
+static const char *command_text(const Step *step, bool ran_side_by_side) {
     Rewritten rewritten;
     Command command = nvcc_command(step, step->plan.edits, step->machine->scratch.path, &rewritten);
     EACH (const Variable, variable, command.environment)
@@ -317,13 +318,13 @@ static const char *command_text(const Step *step, bool can_overlap) {
     EACH (const FileCopy, copy, rewritten.copies)
         PUSH(command.words, copy->text);
     const ResourcePlan *resources = &step->plan.resources;
-    return text_format("%d %d\n%s", resources->overlaps && can_overlap, resources->is_alone,
+    return text_format("%d %d\n%s", resources->overlaps && ran_side_by_side, resources->is_alone,
                        strings_join(command.words, "\n"));
 }
 
 static Replan replan(void *context, Retries retries, Attempt *attempt, Messages *messages) {
     Runner *runner = context;
-    const char *before = command_text(runner->step, runner->was_overlapped);
+    const char *before = command_text(runner->step, runner->ran_side_by_side);
     const Step *next = with_retries(runner, retries);
     Messages new_messages = {0};
     EACH (const Message, message, next->messages) {
@@ -340,8 +341,8 @@ static Replan replan(void *context, Retries retries, Attempt *attempt, Messages 
         return REPLAN_REFUSED;
     runner->step = next;
     attempt->call = nvcc_tool_call(&next->job, &next->plan);
-    return text_equal(before, command_text(next, runner->was_overlapped)) ? REPLAN_SAME_COMMAND
-                                                                          : REPLAN_CHANGED;
+    return text_equal(before, command_text(next, runner->ran_side_by_side)) ? REPLAN_SAME_COMMAND
+                                                                            : REPLAN_CHANGED;
 }
 
 static bool save_input(const Step *step) {

@@ -184,6 +184,23 @@ static Strings with_seed(Strings words) {
     return *path ? words_with_options(words, STRINGS("--frandom-seed", seed)) : words;
 }
 
+/* An object may name its temporary source, and our directory's random name would make builds
+ * differ. Debug information can be given the path that nvcc would use. Returns false for the other
+ * ways. */
+static bool hide_directory(Subcommand *host, GraphOptions options) {
+    bool has_debug_information = false;
+    EACH_STRING (word, host->words) {
+        if (text_matches_any(word, "-fsanitize=* *-coverage -fprofile-* -flto*"))
+            return false;
+        has_debug_information |= text_starts_with(word, "-g");
+    }
+    if (has_debug_information)
+        host->words = words_with_options(
+            host->words, STRINGS(text_format("-fdebug-prefix-map=%s=%s", options.directory,
+                                             options.usual_directory)));
+    return true;
+}
+
 static bool add_command(Graph *graph, Strings words, GraphOptions options) {
     const char *program = os_path_name(words.items[0]);
     if (text_equal(program, "rm")) /* the whole directory is removed at the end */
@@ -198,10 +215,11 @@ static bool add_command(Graph *graph, Strings words, GraphOptions options) {
                            text_trim(text_format("%s %s", known_subcommands[row].name, arch)),
                            .words = words};
         add_files(graph, &next, options.directory);
-        if (next.outputs.count > known_subcommands[row].most_outputs)
+        if (next.outputs.count > known_subcommands[row].most_outputs ||
+            (next.kind == SUBCOMMAND_HOST && !hide_directory(&next, options)))
             return false;
         if (options.has_seeds)
-            next.words = with_seed(words);
+            next.words = with_seed(next.words);
         if (next.kind == SUBCOMMAND_HOST && next.after.count > 0 &&
             graph->subcommands.items[next.after.items[0]].kind == SUBCOMMAND_CUDAFE)
             return add_host_of_cuda(graph, next, options);

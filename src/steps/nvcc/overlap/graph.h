@@ -45,9 +45,10 @@ typedef struct {
 } Graph;
 
 typedef struct {
-    const char *directory; /* of nvcc's temporary files */
-    int gcc;               /* the host compiler's major version if it is GCC itself, or else 0 */
-    bool has_seeds;        /* the front ends take --frandom-seed */
+    const char *directory;       /* of nvcc's temporary files */
+    const char *usual_directory; /* where plain nvcc would have them */
+    int gcc;        /* the host compiler's major version if it is GCC itself, or else 0 */
+    bool has_seeds; /* the front ends take --frandom-seed */
 } GraphOptions;
 
 Graph graph_of(const DryRun *run, GraphOptions options);

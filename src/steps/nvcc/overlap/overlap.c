@@ -38,7 +38,7 @@ static bool is_nvcc_itself(const char *path) {
     return words.count == 3 && text_matches(strings_join(words, " "), "exec /* \"$@\"");
 }
 
-/* `command` is a call of nvcc, and `directory` takes the temporary files of its subcommands. */
+/* `command` is a call of nvcc, and `directory`, in our own, takes its temporary files. */
 static Schedule schedule_for(const Toolchain *toolchain, Command command, const char *directory,
                              const char **warnings) {
     Command dry = {words_with_options(command.words, STRINGS("--dryrun")), .kind = CHILD_PROBE,
@@ -64,10 +64,9 @@ static Schedule schedule_for(const Toolchain *toolchain, Command command, const 
     bool is_gcc = host->family == FAMILY_GCC && hosts.count > 0 && is_binary(hosts.items[0]);
     bool is_recent = version_compare(toolchain->toolkit->version, (Version){12, 9}) >= 0;
     Schedule schedule = {
-        graph_of(&run, (GraphOptions){directory, is_gcc ? host->version.major : 0, is_recent}),
-        dry.environment, directories,
-        /* ptxas writes its flags into the cubin, and this one depends on the machine's load. */
-        .may_split_ptxas = is_recent && !os_variable("SOURCE_DATE_EPOCH")};
+        graph_of(&run, (GraphOptions){directory, os_path_parent(os_path_parent(directory)),
+                                      is_gcc ? host->version.major : 0, is_recent}),
+        dry.environment, directories, .may_split_ptxas = is_recent};
     EACH (const Variable, variable, run.environment)
         PUSH(schedule.environment, *variable);
     return schedule;
@@ -143,6 +142,9 @@ static void run_trial_into_cache(const void *step) {
 
 static const char *why_machine_cannot(const Step *step) {
     const char *scratch = step->machine->scratch.path;
+    /* ptxas writes its flags into the cubin, and ours depend on the machine's load. */
+    if (os_variable("SOURCE_DATE_EPOCH"))
+        return "SOURCE_DATE_EPOCH asks for the same bytes every time";
     if (!step->machine->cache.directory || !scratch || !scratch_is_safe(scratch))
         return "it needs a cache and a temporary directory with a plain name";
     return is_nvcc_itself(step->plan.toolchain.toolkit->command) ? NULL : "this nvcc is a script";
