@@ -177,7 +177,8 @@ def pip_install(archs: str, *options: str) -> str:
     os.environ.update(NVCC_SAFE_GPU_TARGETS="9.0", TORCH_CUDA_ARCH_LIST=archs)
     seconds([SAFE, *SMALL])
     times = []
-    for name, front in (("plain", []), ("safe", [SAFE, "exec", *options, "--"])):
+    fronts: dict[str, Command] = {"plain": [], "safe": [SAFE, "exec", *options, "--"]}
+    for name, front in fronts.items():
         shutil.copytree(SOURCES / "extension", name)
         seconds([sys.executable, "-m", "venv", "--without-pip", f"{name}-venv"])
         packages = next(Path(f"{name}-venv").glob("lib/*/site-packages"))

@@ -17,12 +17,16 @@ def spans(m):
 @pytest.mark.slow
 def test_each_compile_has_its_subcommands_its_wait_and_its_peak(m):
     m.toolkit("12.9", "8.6")
-    m.set(smoke_mode="off", build_threads=2, build_memory="1M")
+    m.set(smoke_mode="off", build_threads=2, build_memory="1M", build_log="log")
+    # The first compile goes on only once the second has had to wait for it.
+    hold = "touch began; until grep -q start.nvcc.*main.cu log; do sleep 0.05; done; sleep 0.5"
+    m.script("gcc", f'case "$*" in *-E*" k.cu "*) {hold};; esac\nexec /usr/bin/gcc "$@"')
     odd = 'é "1".cu'
     m.write(odd, KERNEL)
     m.write("host.cpp", "#include <cuda_runtime.h>\nint x = missing;\n")
     include = m.nvcc.parents[1] / "targets" / f"{os.uname().machine}-linux/include"
-    line = f"nvcc -c k.cu & nvcc -c main.cu; wait; nvcc -c '{odd}'; g++ -I{include} -c host.cpp"
+    both = "nvcc -c k.cu & until [ -e began ]; do sleep 0.05; done; nvcc -c main.cu; wait"
+    line = f"{both}; nvcc -c '{odd}'; g++ -I{include} -c host.cpp"
     assert m.run("exec", "--trace=trace.json", "--", "sh", "-c", line).returncode == 1
 
     steps = {span["name"]: span for span in spans(m) if span["cat"] != "part"}
@@ -41,7 +45,7 @@ def test_each_compile_has_its_subcommands_its_wait_and_its_peak(m):
         ]
 
     assert {"cudafe++", "cicc compute_86", "ptxas sm_86"} <= set(parts(steps["k.cu"]))
-    assert "waiting for memory" in parts(steps["k.cu"]) + parts(steps["main.cu"])
+    assert "waiting for memory" in parts(steps["main.cu"])
     # A viewer drops spans of one row that overlap without nesting.
     ordered = sorted(spans(m), key=lambda span: (span["pid"], span["tid"], span["ts"], span["dur"]))
     for a, b in zip(ordered, ordered[1:], strict=False):
