@@ -143,7 +143,8 @@ static void add_split_host(Graph *graph, Subcommand host, size_t fatbinary, Grap
 
     host.kind = SUBCOMMAND_HOST_TO_ASSEMBLY;
     host.words = words_replaced(host.words, "-c", "-S");
-    LAST(host.words) = assembly;
+    host.words.count--; /* the object */
+    PUSH(host.words, assembly);
     host.outputs = STRINGS(assembly);
     PUSH(host.after, empty);
     add(graph, host);
@@ -151,10 +152,10 @@ static void add_split_host(Graph *graph, Subcommand host, size_t fatbinary, Grap
 }
 
 /* The source that cudafe++ writes includes cicc's stub, and that includes fatbinary's source. */
-static bool add_host_of_cuda(Graph *graph, Subcommand host, GraphOptions options) {
+static bool add_host_of_cuda(Graph *graph, Subcommand host, const Subcommand *cudafe,
+                             GraphOptions options) {
     const Subcommand *all = graph->subcommands.items;
-    const char *stub = os_path_join(options.directory,
-                                    value_of(all[host.after.items[0]].words, "--stub_file_name"));
+    const char *stub = os_path_join(options.directory, value_of(cudafe->words, "--stub_file_name"));
     size_t cicc = 0;
     size_t fatbinary = 0;
     if (!find_writer(graph, stub, &cicc) ||
@@ -201,6 +202,15 @@ static bool hide_directory(Subcommand *host, GraphOptions options) {
     return true;
 }
 
+/* The run of cudafe++ that wrote the host compiler's source, or NULL. */
+static const Subcommand *cudafe_before(const Graph *graph, const Subcommand *host) {
+    EACH (const Subcommand, earlier, graph->subcommands)
+        if (earlier->kind == SUBCOMMAND_CUDAFE && host->inputs.count > 0 &&
+            strings_contain(earlier->outputs, host->inputs.items[0]))
+            return earlier;
+    return NULL;
+}
+
 static bool add_command(Graph *graph, Strings words, GraphOptions options) {
     const char *program = os_path_name(words.items[0]);
     if (text_equal(program, "rm")) /* the whole directory is removed at the end */
@@ -220,9 +230,9 @@ static bool add_command(Graph *graph, Strings words, GraphOptions options) {
             return false;
         if (options.has_seeds)
             next.words = with_seed(next.words);
-        if (next.kind == SUBCOMMAND_HOST && next.after.count > 0 &&
-            graph->subcommands.items[next.after.items[0]].kind == SUBCOMMAND_CUDAFE)
-            return add_host_of_cuda(graph, next, options);
+        const Subcommand *cudafe = cudafe_before(graph, &next);
+        if (next.kind == SUBCOMMAND_HOST && cudafe)
+            return add_host_of_cuda(graph, next, cudafe, options);
         /* nvlink also reads the user's libraries. */
         if (next.kind == SUBCOMMAND_NVLINK)
             wait_for_all_earlier(graph, &next);
