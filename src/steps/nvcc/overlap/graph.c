@@ -72,9 +72,11 @@ static bool has_plain_flags(Strings words) {
 }
 
 static bool find_writer(const Graph *graph, const char *path, size_t *index) {
-    for (*index = 0; *index < graph->subcommands.count; ++*index)
-        if (strings_contain(graph->subcommands.items[*index].outputs, path))
+    EACH (const Subcommand, earlier, graph->subcommands)
+        if (strings_contain(earlier->outputs, path)) {
+            *index = (size_t)(earlier - graph->subcommands.items);
             return true;
+        }
     return false;
 }
 
