@@ -71,13 +71,15 @@ static bool has_plain_flags(Strings words) {
     return true;
 }
 
-static bool find_writer(const Graph *graph, const char *path, size_t *index) {
+static const Subcommand *writer_of(const Graph *graph, const char *path) {
     EACH (const Subcommand, earlier, graph->subcommands)
-        if (strings_contain(earlier->outputs, path)) {
-            *index = (size_t)(earlier - graph->subcommands.items);
-            return true;
-        }
-    return false;
+        if (strings_contain(earlier->outputs, path))
+            return earlier;
+    return NULL;
+}
+
+static size_t index_of(const Graph *graph, const Subcommand *subcommand) {
+    return (size_t)(subcommand - graph->subcommands.items);
 }
 
 /* A path ends its word, as in --image3=kind=elf,file=PATH, except in -DFATBINFILE="PATH". */
@@ -85,17 +87,17 @@ static void add_files(const Graph *graph, Subcommand *next, const char *director
     const char *module_id = value_of(next->words, MODULE_ID_OPTION);
     EACH_STRING (word, next->words) {
         const char *path = strstr(word, text_format("%s/", directory));
-        size_t writer = 0;
         if (!path)
             continue;
         path = text_slice(path, strlen(path) - text_matches(word, "-D*\""));
-        if (!find_writer(graph, path, &writer)) {
+        const Subcommand *writer = writer_of(graph, path);
+        if (!writer) {
             strings_add_new(&next->outputs, path);
         } else if (text_equal(path, module_id)) {
-            next->module_id = (EarlyInput){path, writer};
+            next->module_id = (EarlyInput){path, index_of(graph, writer)};
         } else {
             PUSH(next->inputs, path);
-            PUSH(next->after, writer);
+            PUSH(next->after, index_of(graph, writer));
         }
     }
 }
@@ -156,25 +158,21 @@ static void add_split_host(Graph *graph, Subcommand host, size_t fatbinary, Grap
 /* The source that cudafe++ writes includes cicc's stub, and that includes fatbinary's source. */
 static bool add_host_of_cuda(Graph *graph, Subcommand host, const Subcommand *cudafe,
                              GraphOptions options) {
-    const Subcommand *all = graph->subcommands.items;
     const char *stub = os_path_join(options.directory, value_of(cudafe->words, "--stub_file_name"));
-    size_t cicc = 0;
-    size_t fatbinary = 0;
-    if (!find_writer(graph, stub, &cicc) ||
-        !find_writer(
-            graph,
-            os_path_join(options.directory, value_of(all[cicc].words, "--include_file_name")),
-            &fatbinary))
+    const Subcommand *cicc = writer_of(graph, stub);
+    const char *included = cicc ? value_of(cicc->words, "--include_file_name") : "";
+    const Subcommand *fatbinary = writer_of(graph, os_path_join(options.directory, included));
+    if (!cicc || !fatbinary)
         return false;
     if (options.gcc && has_plain_flags(host.words) &&
-        !strstr(strings_join(all[fatbinary].words, " "), "-create") &&
+        !strstr(strings_join(fatbinary->words, " "), "-create") &&
         text_equal(value_of(host.words, "-o"), LAST(host.words))) {
-        host.stub = (EarlyInput){stub, cicc};
-        add_split_host(graph, host, fatbinary, options);
+        host.stub = (EarlyInput){stub, index_of(graph, cicc)};
+        add_split_host(graph, host, index_of(graph, fatbinary), options);
         return true;
     }
-    PUSH(host.after, cicc);
-    PUSH(host.after, fatbinary);
+    PUSH(host.after, index_of(graph, cicc));
+    PUSH(host.after, index_of(graph, fatbinary));
     add(graph, host);
     return true;
 }
@@ -204,15 +202,6 @@ static bool hide_directory(Subcommand *host, GraphOptions options) {
     return true;
 }
 
-/* The run of cudafe++ that wrote the host compiler's source, or NULL. */
-static const Subcommand *cudafe_before(const Graph *graph, const Subcommand *host) {
-    EACH (const Subcommand, earlier, graph->subcommands)
-        if (earlier->kind == SUBCOMMAND_CUDAFE && host->inputs.count > 0 &&
-            strings_contain(earlier->outputs, host->inputs.items[0]))
-            return earlier;
-    return NULL;
-}
-
 static bool add_command(Graph *graph, Strings words, GraphOptions options) {
     const char *program = os_path_name(words.items[0]);
     if (text_equal(program, "rm")) /* the whole directory is removed at the end */
@@ -232,9 +221,10 @@ static bool add_command(Graph *graph, Strings words, GraphOptions options) {
             return false;
         if (options.has_seeds)
             next.words = with_seed(next.words);
-        const Subcommand *cudafe = cudafe_before(graph, &next);
-        if (next.kind == SUBCOMMAND_HOST && cudafe)
-            return add_host_of_cuda(graph, next, cudafe, options);
+        const Subcommand *source =
+            next.inputs.count > 0 ? writer_of(graph, next.inputs.items[0]) : NULL;
+        if (next.kind == SUBCOMMAND_HOST && source && source->kind == SUBCOMMAND_CUDAFE)
+            return add_host_of_cuda(graph, next, source, options);
         /* nvlink also reads the user's libraries. */
         if (next.kind == SUBCOMMAND_NVLINK)
             wait_for_all_earlier(graph, &next);
