@@ -71,8 +71,8 @@ static bool has_plain_flags(Strings words) {
     return true;
 }
 
-static const Subcommand *writer_of(const Graph *graph, const char *path) {
-    EACH (const Subcommand, earlier, graph->subcommands)
+static Subcommand *writer_of(const Graph *graph, const char *path) {
+    EACH (Subcommand, earlier, graph->subcommands)
         if (strings_contain(earlier->outputs, path))
             return earlier;
     return NULL;
@@ -116,10 +116,10 @@ static void add(Graph *graph, Subcommand next) {
     PUSH(graph->subcommands, next);
 }
 
-static void add_split_host(Graph *graph, Subcommand host, size_t fatbinary, GraphOptions options) {
+static void add_split_host(Graph *graph, Subcommand host, Subcommand *real, GraphOptions options) {
     size_t empty = graph->subcommands.count;
     const char *stem = text_format("%s/%zu", options.directory, empty);
-    Subcommand *real = &graph->subcommands.items[fatbinary];
+    size_t fatbinary = index_of(graph, real);
     const char *included = real->outputs.items[0];
     Strings without_images = {0};
     EACH_STRING (word, real->words)
@@ -161,14 +161,14 @@ static bool add_host_of_cuda(Graph *graph, Subcommand host, const Subcommand *cu
     const char *stub = os_path_join(options.directory, value_of(cudafe->words, "--stub_file_name"));
     const Subcommand *cicc = writer_of(graph, stub);
     const char *included = cicc ? value_of(cicc->words, "--include_file_name") : "";
-    const Subcommand *fatbinary = writer_of(graph, os_path_join(options.directory, included));
+    Subcommand *fatbinary = writer_of(graph, os_path_join(options.directory, included));
     if (!cicc || !fatbinary)
         return false;
     if (options.gcc && has_plain_flags(host.words) &&
         !strstr(strings_join(fatbinary->words, " "), "-create") &&
         text_equal(value_of(host.words, "-o"), LAST(host.words))) {
         host.stub = (EarlyInput){stub, index_of(graph, cicc)};
-        add_split_host(graph, host, index_of(graph, fatbinary), options);
+        add_split_host(graph, host, fatbinary, options);
         return true;
     }
     PUSH(host.after, index_of(graph, cicc));
