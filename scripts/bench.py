@@ -265,7 +265,7 @@ def tight() -> str:
     os.environ["NVCC_SAFE_GPU_TARGETS"] = "9.0"
     seconds([SAFE, *SMALL])
     compiler, source = [NVCC, "-arch=sm_90"], str(SOURCES / "reduce.cu")
-    build, each = [*make(compiler, source, 32), "-j32"], megabytes([*compiler, "-c", source])
+    build, each = [*make(compiler, source, 16), "-j16"], megabytes([*compiler, "-c", source])
     limit = [limited, f"{4.5 * each:.0f}"]
     tuned = sorted({min(CORES, 4), 4})
     by_hand = [seconds_and_peak([*limit, *build, f"-j{jobs}"])[0] for jobs in tuned]

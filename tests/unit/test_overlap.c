@@ -54,9 +54,9 @@ static const char *graph(const char *dry_run, int gcc) {
 
 #define FRONT "preprocessor: cudafe++:0 preprocessor: cicc compute_90:2 ptxas sm_90:3 fatbinary:4 "
 
-TEST(gcc_starts_before_the_device_code_exists_and_the_output_is_written_last) {
+TEST(gcc_does_not_wait_for_ptxas_and_the_output_is_written_last) {
     assert_string_equal(graph(UP_TO_HOST "#$ gcc -c -x c++ -O2 /t/k.cpp -o k.o\n", 12),
-                        FRONT "fatbinary: host compiler:16 assembler:01234567");
+                        FRONT "fatbinary: host compiler:136 assembler:01234567");
 }
 
 TEST(another_compiler_or_an_unknown_flag_waits_for_the_device_code) {
@@ -102,7 +102,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(words_are_split_as_the_shell_splits_them),
         cmocka_unit_test(a_line_that_needs_a_shell_is_refused),
-        cmocka_unit_test(gcc_starts_before_the_device_code_exists_and_the_output_is_written_last),
+        cmocka_unit_test(gcc_does_not_wait_for_ptxas_and_the_output_is_written_last),
         cmocka_unit_test(another_compiler_or_an_unknown_flag_waits_for_the_device_code),
         cmocka_unit_test(a_shape_that_is_not_known_is_refused),
         cmocka_unit_test(only_ordinary_compiles_are_planned_to_overlap),

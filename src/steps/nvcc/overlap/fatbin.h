@@ -1,4 +1,4 @@
-/* Lets the host compiler start before the device code exists.
+/* Lets the host compiler start before ptxas has made the machine code.
  *
  * fatbinary writes a C source that holds the device code as an asm statement. The host compiler
  * gets the source of an empty fatbin in its place, with an .incbin for the data, and stops at

@@ -94,7 +94,7 @@ static void add_files(const Graph *graph, Subcommand *next, const char *director
         if (!writer) {
             strings_add_new(&next->outputs, path);
         } else if (text_equal(path, module_id)) {
-            next->module_id = (EarlyInput){path, index_of(graph, writer)};
+            next->module_id = (ModuleIdFile){path, index_of(graph, writer)};
         } else {
             PUSH(next->inputs, path);
             PUSH(next->after, index_of(graph, writer));
@@ -164,14 +164,14 @@ static bool add_host_of_cuda(Graph *graph, Subcommand host, const Subcommand *cu
     Subcommand *fatbinary = writer_of(graph, os_path_join(options.directory, included));
     if (!cicc || !fatbinary)
         return false;
+    /* cicc writes the stub before it optimizes, but flushes its end only when it exits. */
+    PUSH(host.after, index_of(graph, cicc));
     if (options.gcc && has_plain_flags(host.words) &&
         !strstr(strings_join(fatbinary->words, " "), "-create") &&
         text_equal(value_of(host.words, "-o"), LAST(host.words))) {
-        host.stub = (EarlyInput){stub, index_of(graph, cicc)};
         add_split_host(graph, host, fatbinary, options);
         return true;
     }
-    PUSH(host.after, index_of(graph, cicc));
     PUSH(host.after, index_of(graph, fatbinary));
     add(graph, host);
     return true;

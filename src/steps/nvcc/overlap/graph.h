@@ -22,11 +22,11 @@ typedef enum {
     SUBCOMMAND_ASSEMBLE,
 } SubcommandKind;
 
-/* A file that one subcommand writes well before it ends, or that another can do without. */
+/* The file with the module id, which a front end need not wait for; see module_id.h. */
 typedef struct {
     const char *path; /* NULL if the subcommand reads no such file */
     size_t writer;
-} EarlyInput;
+} ModuleIdFile;
 
 typedef struct {
     SubcommandKind kind;
@@ -34,9 +34,8 @@ typedef struct {
     Strings words;
     Strings inputs, outputs; /* its temporary files */
     LIST_OF(size_t) after;   /* those that must have succeeded first */
-    EarlyInput module_id;    /* a part of the names of the file's private symbols */
-    EarlyInput stub;         /* the host code that registers and launches the kernels */
-    const char *fatbin;      /* the stem of the files of fatbin.h, or NULL */
+    ModuleIdFile module_id;
+    const char *fatbin; /* the stem of the files of fatbin.h, or NULL */
 } Subcommand;
 
 typedef struct {

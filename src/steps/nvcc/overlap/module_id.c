@@ -23,11 +23,6 @@ bool can_replace_module_id(const Subcommand *subcommand, const char *from, const
     return subcommand->kind == SUBCOMMAND_CICC && strlen(from) == strlen(to);
 }
 
-bool file_has_module_id(const char *path, const char *id) {
-    Buffer text;
-    return os_read_file(path, OUTPUT_BYTE_LIMIT, &text) != READ_OK || strstr(buffer_text(text), id);
-}
-
 /* This is how PTX writes a string. */
 static const char *as_numbers(const char *text) {
     Strings numbers = {0};

@@ -11,5 +11,4 @@ const char *read_module_id(const char *path);
 /* Whether the subcommand's outputs would hold the id only as text, which can be replaced. */
 bool can_replace_module_id(const Subcommand *subcommand, const char *from, const char *to);
 
-bool file_has_module_id(const char *path, const char *id);
 bool replace_module_id(const Subcommand *subcommand, const char *from, const char *to);

@@ -1,8 +1,6 @@
-/* Three subcommands start on a guess, which is checked before anything uses their results:
+/* Two subcommands start on a guess, which is checked before anything uses their results:
  *
- *  - cicc runs beside cudafe++, and makes the module id itself instead of reading it; see
- *    module_id.h.
- *  - The host compiler starts as soon as cicc's stub looks complete.
+ *  - cicc runs beside cudafe++, and makes the module id itself; see module_id.h.
  *  - ptxas runs on several threads, on the guess that it will print nothing.
  *
  * If a guess was wrong, that subcommand and all later ones run again, as nvcc wrote them. */
@@ -17,15 +15,11 @@
 
 /* Threads are known to change no instruction under these. For relocatable code they do. */
 #define PLAIN_PTXAS_FLAGS "-arch=* -m64 -o -w -O# --fmad* -maxrregcount* --warning-as-error"
-#define STUB_END "\n#pragma GCC diagnostic pop\n"
 
 enum {
     PTX_BYTES_PER_THREAD = 128 << 10,
     MOST_PTXAS_THREADS = 8,
-    /* Files are looked at so often that waiting for one adds about 1% to the time. */
-    POLL_DIVISOR = 64,
-    SHORTEST_POLL_MS = 2,
-    LONGEST_POLL_MS = 100,
+    POLL_MS = 100,
     SIGNAL_KILL = 9,
     SHELL_SIGNAL_BASE = 128,
 };
@@ -45,8 +39,6 @@ typedef struct {
     int64_t start_ms;
     bool has_guessed_wrong;
     const char *own_module_id; /* the file of a guess that has not been checked, or NULL */
-    bool will_replace_id;      /* that guess was wrong, but can be corrected when the task ends */
-    uint64_t stub_size;        /* of a stub that may yet grow, or 0 */
 } Task;
 
 typedef struct {
@@ -58,7 +50,7 @@ typedef struct {
 } Scheduler;
 
 static bool has_final_outcome(const Task *task) {
-    return task->state == TASK_ENDED && !task->own_module_id && !task->stub_size;
+    return task->state == TASK_ENDED && !task->own_module_id;
 }
 
 static bool has_succeeded(const Task *task) {
@@ -80,39 +72,10 @@ static int running_threads(const Scheduler *scheduler) {
     return threads;
 }
 
-/* Returns 0 unless the stub ends as a whole one does. */
-static uint64_t size_of_whole_stub(const char *path) {
-    OsFile *file = os_open(path);
-    if (!file)
-        return 0;
-    char end[sizeof STUB_END] = "";
-    uint64_t size = os_size(file);
-    (void)os_read_at(file, size - strlen(STUB_END), end, strlen(STUB_END));
-    os_close(file);
-    return text_equal(end, STUB_END) ? size : 0;
-}
-
-static bool can_use_stub_early(Task *host, const Task *cicc) {
-    const char *stub = host->subcommand->stub.path;
-    if (cicc->state != TASK_RUNNING || (cicc->own_module_id && !cicc->will_replace_id) ||
-        host->has_guessed_wrong || size_of_whole_stub(stub) == 0)
-        return false;
-    host->has_guessed_wrong =
-        cicc->own_module_id && file_has_module_id(stub, read_module_id(cicc->own_module_id));
-    return !host->has_guessed_wrong;
-}
-
-static bool is_ready(const Scheduler *scheduler, Task *task) {
-    const Task *tasks = scheduler->tasks.items;
-    const Subcommand *subcommand = task->subcommand;
+static bool is_ready(const Scheduler *scheduler, const Task *task) {
     bool is_ready = task->state == TASK_WAITING;
-    EACH (const size_t, earlier, subcommand->after)
-        is_ready &= has_succeeded(&tasks[*earlier]);
-    if (!is_ready || !subcommand->stub.path || has_succeeded(&tasks[subcommand->stub.writer]))
-        return is_ready;
-    MemoryMark mark = memory_mark();
-    is_ready = can_use_stub_early(task, &tasks[subcommand->stub.writer]);
-    memory_release(mark);
+    EACH (const size_t, earlier, task->subcommand->after)
+        is_ready &= has_succeeded(&scheduler->tasks.items[*earlier]);
     return is_ready;
 }
 
@@ -139,8 +102,6 @@ static Strings words_with_guesses(const Scheduler *scheduler, Task *task) {
         words = words_with_options(words_replaced(words, module_id, task->own_module_id),
                                    STRINGS("--gen_module_id_file"));
     }
-    if (subcommand->stub.path && !has_succeeded(&scheduler->tasks.items[subcommand->stub.writer]))
-        task->stub_size = size_of_whole_stub(subcommand->stub.path);
     if (task->threads > 1)
         words =
             words_with_options(words, STRINGS(text_format("--split-compile=%d", task->threads)));
@@ -236,14 +197,14 @@ static bool is_module_id_wrong(const Scheduler *scheduler, Task *task) {
     bool has_ended = task->state == TASK_ENDED;
     if (!*right)
         return has_succeeded(&scheduler->tasks.items[subcommand->module_id.writer]);
-    task->will_replace_id = *own && !text_equal(own, right);
-    if (task->will_replace_id && !can_replace_module_id(subcommand, own, right))
+    bool differs = *own && !text_equal(own, right);
+    if (differs && !can_replace_module_id(subcommand, own, right))
         return true;
     if (!has_ended && !text_equal(own, right))
         return false;
     task->own_module_id = NULL;
     /* A front end makes the id when it first needs it, so one that fails early may have none. */
-    if (!task->will_replace_id)
+    if (!differs)
         return !*own && outcome_ok(task->outcome);
     return strstr(buffer_text(task->outcome.errors), own) ||
            strstr(buffer_text(task->outcome.output), own) ||
@@ -251,14 +212,8 @@ static bool is_module_id_wrong(const Scheduler *scheduler, Task *task) {
 }
 
 static bool has_guessed_wrong(const Scheduler *scheduler, Task *task) {
-    const EarlyInput *stub = &task->subcommand->stub;
     if (task->own_module_id)
         return is_module_id_wrong(scheduler, task);
-    if (task->stub_size && has_succeeded(&scheduler->tasks.items[stub->writer])) {
-        bool has_grown = file_size(stub->path) != task->stub_size;
-        task->stub_size = 0;
-        return has_grown;
-    }
     return task->state == TASK_ENDED && task->threads > 1 &&
            (has_printed(task->outcome) || !outcome_ok(task->outcome));
 }
@@ -289,7 +244,7 @@ static void ask_for_threads(Scheduler *scheduler, int wanted, bool is_time_to_lo
 static bool start_ready_tasks(Scheduler *scheduler, bool is_time_to_look) {
     int ready = 0;
     int wanted = running_threads(scheduler);
-    EACH (Task, task, scheduler->tasks)
+    EACH (const Task, task, scheduler->tasks)
         if (is_ready(scheduler, task)) {
             ready++;
             wanted += useful_threads(scheduler, task);
@@ -328,25 +283,16 @@ static const Task *deciding_task(const Scheduler *scheduler) {
     return task;
 }
 
-static void wait_for_change(const Scheduler *scheduler, OsChildren children, int64_t elapsed_ms) {
-    bool awaits_file = false;
-    EACH (const Task, task, scheduler->tasks)
-        awaits_file |= task->state == TASK_WAITING && task->subcommand->stub.path;
-    int64_t poll_ms = SHORTEST_POLL_MS + elapsed_ms / POLL_DIVISOR;
-    os_children_wait(children,
-                     awaits_file && poll_ms < LONGEST_POLL_MS ? (int)poll_ms : LONGEST_POLL_MS);
-}
-
 static void run_tasks(Scheduler *scheduler) {
     Admission *admission = scheduler->schedule->admission;
     OsChildren children = {0};
-    for (int64_t start_ms = os_clock_ms(); !os_interrupted();) {
+    while (!os_interrupted()) {
         update(scheduler);
         if (has_final_outcome(deciding_task(scheduler)))
             return;
         bool is_time_to_look = os_clock_ms() >= scheduler->next_look_ms;
         if (is_time_to_look)
-            scheduler->next_look_ms = os_clock_ms() + LONGEST_POLL_MS;
+            scheduler->next_look_ms = os_clock_ms() + POLL_MS;
         if (start_ready_tasks(scheduler, is_time_to_look))
             continue;
         shed_threads(scheduler);
@@ -358,7 +304,7 @@ static void run_tasks(Scheduler *scheduler) {
         EACH (const Task, task, scheduler->tasks)
             if (task->state == TASK_RUNNING)
                 PUSH(children, task->child);
-        wait_for_change(scheduler, children, os_clock_ms() - start_ms);
+        os_children_wait(children, POLL_MS);
     }
 }
 
