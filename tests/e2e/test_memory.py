@@ -180,7 +180,7 @@ def test_real_compiles_fit_in_a_container_that_has_memory_for_only_a_few(m):
     if m.execute(*limited, "true").returncode:
         pytest.skip("needs a memory cgroup of its own")
     m.toolkit("12.9", "8.6")
-    m.builds("-c", "k.cu")
+    m.own_cache()  # the trials must fit too
     m.write("Makefile", "%.o:\n\tnvcc -arch=sm_86 -c k.cu -o $@\n")
     # Plain make is not run. The system would count its kills, and the tests that run beside this
     # one would take those for the cause of their own failed compiles.

@@ -92,6 +92,7 @@ def threads(m, from_subcommand=0):
     ],
 )
 def test_threads_stay_within_idle_cores_and_memory(m, system, state, wanted):
+    m.explain()  # runs the trial
     system(**state)
     m.builds("-c", "k.cu")
     assert threads(m) == wanted

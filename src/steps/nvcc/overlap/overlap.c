@@ -19,6 +19,7 @@
 enum {
     DRY_RUN_SECONDS = CACHE_MINUTE,
     TRIAL_POLL_MS = 100,
+    MEGABYTES_FOR_TRIAL = 2048, /* it takes about 500 beside the build, and has no claim on them */
     TRIAL_BYTE_LIMIT = 16 << 20,
     SCRIPT_BYTE_LIMIT = 1 << 12,
     STATUS_UNDER_THREADS = 255, /* what nvcc exits with for any error, if it has --threads */
@@ -188,9 +189,10 @@ Outcome run_overlapped(const Step *step, Edits edits, Admission *admission) {
     if (why_machine_cannot(step))
         return outcome;
     /* The first call need not wait for the trial, but its result counts only if that passes. */
-    OsTask *trial = cache_peek(&step->machine->cache, trial_key(&step->plan.toolchain), &record)
-                        ? NULL
-                        : os_task_start(run_trial_into_cache, step);
+    bool is_known = cache_peek(&step->machine->cache, trial_key(&step->plan.toolchain), &record);
+    if (!is_known && os_available_megabytes() < MEGABYTES_FOR_TRIAL)
+        return outcome;
+    OsTask *trial = is_known ? NULL : os_task_start(run_trial_into_cache, step);
     if (!trial && !passes_trial(step))
         return outcome;
 
