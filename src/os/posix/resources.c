@@ -54,7 +54,7 @@ static Strings cgroups_for(const char *controller, bool *is_version_1) {
     return groups;
 }
 
-int os_cores(void) {
+static int count_cores(void) {
 #ifdef __linux__
     cpu_set_t allowed = {0};
     (void)sched_getaffinity(0, sizeof allowed, &allowed);
@@ -72,6 +72,13 @@ int os_cores(void) {
         cores = period > 0 ? least(cores, parse_amount(quota) / period) : cores;
     }
     return (int)cores;
+}
+
+int os_cores(void) {
+    static int cores = -1;
+    if (cores < 0)
+        cores = count_cores();
+    return cores;
 }
 
 /* The count of runnable threads is the whole machine's, also in a container. */

@@ -190,11 +190,10 @@ Outcome run_overlapped(const Step *step, Edits edits, Admission *admission) {
         return outcome;
     /* The first call need not wait for the trial, but its result counts only if that passes. */
     bool is_known = cache_peek(&step->machine->cache, trial_key(&step->plan.toolchain), &record);
-    if (!is_known && os_available_megabytes() < MEGABYTES_FOR_TRIAL)
+    if (is_known ? !record_number(record, "agrees")
+                 : os_available_megabytes() < MEGABYTES_FOR_TRIAL)
         return outcome;
     OsTask *trial = is_known ? NULL : os_task_start(run_trial_into_cache, step);
-    if (!trial && !passes_trial(step))
-        return outcome;
 
     const char *directory = machine_scratch_file(step->machine, "steps");
     const char *warnings = "";
@@ -204,7 +203,7 @@ Outcome run_overlapped(const Step *step, Edits edits, Admission *admission) {
         outcome = run_schedule(&schedule);
     os_remove_tree(directory);
     os_task_wait(trial);
-    if (trial && !outcome.was_stopped && !passes_trial(step))
+    if (!is_known && !outcome.was_stopped && !passes_trial(step))
         outcome.end = END_NOT_STARTED;
 
     Buffer errors = {0};
