@@ -20,7 +20,7 @@ typedef struct {
     Cache cache;
     Claim claim;
     OsLock *slot; /* NULL if the compile is not in the ledger */
-    int cores, reserve;
+    int reserve;
     int waited_ms;
     bool has_borrowed;
     const char *jobserver;

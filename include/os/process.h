@@ -14,7 +14,9 @@ typedef struct {
 typedef LIST_OF(Variable) Variables;
 
 enum {
-    HELD_BYTE_LIMIT = 8 << 20
+    HELD_BYTE_LIMIT = 8 << 20,
+    SIGNAL_KILL = 9,
+    SHELL_SIGNAL_BASE = 128, /* a shell reports death by a signal as this plus its number */
 };
 
 typedef enum {

@@ -25,6 +25,8 @@ const char *first_file(Strings directories, Strings names);
 /* Returns the first `limit` bytes of a file as text, or "" if it cannot be read. */
 const char *file_head(const char *path, size_t limit);
 
+bool is_elf_file(const char *path);
+
 /* Whether os_backdate() has given the file its date. */
 bool is_backdated(const char *path);
 

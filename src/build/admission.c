@@ -77,7 +77,7 @@ static int estimate_of(const Admission *admission, const Budget *budget) {
 /* Measuring takes milliseconds, so it is left out where the answer is clear without it. */
 static Budget budget_of(const Admission *admission, Claims claims, bool must_measure) {
     Budget budget = {claims, admission->claim.build, os_available_megabytes(),
-                     admission->demand.cap, .cores = admission->cores};
+                     admission->demand.cap, .cores = os_cores()};
     budget.estimate = estimate_of(admission, &budget);
     if (claims.count > 0 &&
         (must_measure || budget.cap || budget.estimate ||
@@ -172,7 +172,6 @@ Admission admission_wait(const Cache *cache, Demand demand) {
                            .jobserver = jobserver_address()};
     if (!demand.waits_for_memory && demand.most_threads <= demand.own_threads)
         return admission;
-    admission.cores = os_cores();
     if (demand.waits_for_memory) {
         admission.claim.build = cache->build.directory;
         admission.cache.directory = cache->directory ? cache->directory : cache->build.directory;
@@ -203,7 +202,7 @@ static bool is_short(const Admission *admission) {
 
 /* Calls that ask together would all see the same idle cores, so their claims count too. */
 static int threads_to_spare(const Admission *admission, Claims claims) {
-    int unclaimed = admission->cores;
+    int unclaimed = os_cores();
     EACH (const Claim, claim, claims)
         unclaimed -= claim->threads;
     if (unclaimed <= 0)

@@ -6,10 +6,6 @@
 #include "os/console.h"
 #include "report/output.h"
 
-enum {
-    EXIT_SIGNALLED = 128 /* as the shell has it */
-};
-
 /* No rule finds every secret in a command, so a new report is private too. */
 static bool write_report(const char *option, const char *path, const char *text) {
     if (!path)
@@ -26,7 +22,7 @@ static bool write_report(const char *option, const char *path, const char *text)
 }
 
 static const char *report_text(Strings command, const BuildRun *run) {
-    int status = run->outcome.code + (run->outcome.end == END_SIGNALLED ? EXIT_SIGNALLED : 0);
+    int status = run->outcome.code + (run->outcome.end == END_SIGNALLED ? SHELL_SIGNAL_BASE : 0);
     json_t *document =
         json_pack("{s:o, s:i, s:o}", "command", json_of_strings(without_secrets(command)), "status",
                   status, "toolkit", json_of_text(run->root));
@@ -69,7 +65,8 @@ int command_exec(Invocation invocation) {
     FixedTrees remembered = resume_fixed_trees(&request);
     BuildRun run =
         may_fix ? run_with_fixes(&request, remembered, is_confirmed) : run_once(&request);
-    bool is_written = write_report("--report", report, report_text(request.command, &run));
+    bool is_written =
+        !report || write_report("--report", report, report_text(request.command, &run));
     if (trace)
         is_written &= write_report("--trace", trace, json_text(timeline_trace(&run.timeline)));
     if (!is_written && outcome_ok(run.outcome))

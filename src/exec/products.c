@@ -76,7 +76,7 @@ static void scan_directory(Scan *scan, const char *directory, bool holds_objects
         else if (text_matches_any(name, OTHER_PRODUCTS))
             PUSH(products->uncertain, path);
         else if (text_matches_any(name, OBJECTS " " LIBRARIES) ||
-                 (os_is_program(path) && text_equal(file_head(path, 4), "\177ELF")))
+                 (os_is_program(path) && is_elf_file(path)))
             PUSH(scan->binaries, path);
     }
 }

@@ -12,8 +12,6 @@
 
 enum {
     TRIAL_SECONDS = 2 * CACHE_MINUTE,
-    SIGNAL_KILL = 9,
-    SHELL_SIGNAL_BASE = 128,
     LAST_SIGNAL = 64,
 };
 

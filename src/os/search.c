@@ -94,6 +94,10 @@ int megabytes_of(Strings paths) {
     return (int)(bytes >> 20);
 }
 
+bool is_elf_file(const char *path) {
+    return text_equal(file_head(path, 4), "\177ELF");
+}
+
 bool is_backdated(const char *path) {
     return os_file_age(path) > (int64_t)40 * 365 * 24 * 3600;
 }

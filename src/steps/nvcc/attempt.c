@@ -244,7 +244,7 @@ static bool may_overlap(const Runner *runner) {
            (os_cores() > 1 || resources->nvcc_threads > 1);
 }
 
-static Demand demand_of(const Runner *runner) {
+static Demand demand_of(const Runner *runner, bool overlaps) {
     const Step *step = runner->step;
     const ResourcePlan *resources = &step->plan.resources;
     int own = resources->own_threads;
@@ -254,7 +254,7 @@ static Demand demand_of(const Runner *runner) {
     own = most > 0 && most < own ? most : own;
     return (Demand){
         .own_threads = own,
-        .most_threads = may_overlap(runner) ? most : own,
+        .most_threads = overlaps ? most : own,
         /* The other end of a pipe may be a compile that would otherwise wait for this one. */
         .waits_for_memory = resources->waits_for_memory && can_run_again(runner),
         .is_alone = resources->is_alone,
@@ -262,7 +262,7 @@ static Demand demand_of(const Runner *runner) {
     };
 }
 
-static Outcome run_when_admitted(Runner *runner, Demand demand) {
+static Outcome run_when_admitted(Runner *runner, Demand demand, bool overlaps) {
     const Step *step = runner->step;
     Edits edits = edits_merge(step->plan.edits, (Edits){0});
     if (runner->time_file) {
@@ -272,15 +272,16 @@ static Outcome run_when_admitted(Runner *runner, Demand demand) {
     }
     Admission admission = admission_wait(&step->machine->cache, demand);
     event_wait(&step->settings, admission.waited_ms);
-    Outcome outcome = may_overlap(runner) ? run_overlapped(step, edits, &admission)
-                                          : (Outcome){.end = END_NOT_STARTED};
+    Outcome outcome =
+        overlaps ? run_overlapped(step, edits, &admission) : (Outcome){.end = END_NOT_STARTED};
     runner->ran_side_by_side =
         outcome.end != END_NOT_STARTED && (admission.has_borrowed || demand.own_threads > 1);
-    if (outcome.end == END_NOT_STARTED) {
+    if (overlaps && outcome.end == END_NOT_STARTED) {
         discard_outputs(runner);
         (void)admission_threads(&admission, 0, 0);
-        outcome = run_with_edits(runner, edits, &admission);
     }
+    if (outcome.end == END_NOT_STARTED)
+        outcome = run_with_edits(runner, edits, &admission);
     admission_end(&admission, outcome);
 
     event_run(&step->settings, outcome, outcome.cpu_ms * step->plan.percent_for_other_gpus / 100,
@@ -296,13 +297,14 @@ static Attempt run_attempt(void *context) {
         return describe(runner, (Outcome){.end = END_NOT_STARTED});
 
     /* A run that gave way to older compiles has not failed, so it does not count as an attempt. */
-    Demand demand = demand_of(runner);
-    Outcome outcome = run_when_admitted(runner, demand);
+    bool overlaps = may_overlap(runner);
+    Demand demand = demand_of(runner, overlaps);
+    Outcome outcome = run_when_admitted(runner, demand, overlaps);
     while (outcome.was_stopped && !os_interrupted()) {
         int doubled = 2 * demand.at_least;
         demand.at_least = 1 + (outcome.peak_megabytes > doubled ? outcome.peak_megabytes : doubled);
         discard_outputs(runner);
-        outcome = run_when_admitted(runner, demand);
+        outcome = run_when_admitted(runner, demand, overlaps);
     }
     if (!os_interrupted() &&
         !finish_path_workarounds(&plan->workarounds, &outcome, &runner->messages))

@@ -85,8 +85,9 @@ static size_t index_of(const Graph *graph, const Subcommand *subcommand) {
 /* A path ends its word, as in --image3=kind=elf,file=PATH, except in -DFATBINFILE="PATH". */
 static void add_files(const Graph *graph, Subcommand *next, const char *directory) {
     const char *module_id = value_of(next->words, MODULE_ID_OPTION);
+    const char *prefix = text_format("%s/", directory);
     EACH_STRING (word, next->words) {
-        const char *path = strstr(word, text_format("%s/", directory));
+        const char *path = strstr(word, prefix);
         if (!path)
             continue;
         path = text_slice(path, strlen(path) - text_matches(word, "-D*\""));

@@ -25,13 +25,9 @@ enum {
     STATUS_UNDER_THREADS = 255, /* what nvcc exits with for any error, if it has --threads */
 };
 
-static bool is_binary(const char *path) {
-    return text_starts_with(file_head(path, SCRIPT_BYTE_LIMIT), "\177ELF");
-}
-
 /* A script in front of nvcc may do anything around a compile, unless all it does is start nvcc. */
 static bool is_nvcc_itself(const char *path) {
-    if (is_binary(path))
+    if (is_elf_file(path))
         return true;
     Strings words = {0};
     EACH_STRING (line, text_split(file_head(path, SCRIPT_BYTE_LIMIT), "\n"))
@@ -40,8 +36,7 @@ static bool is_nvcc_itself(const char *path) {
 }
 
 /* `command` is a call of nvcc, and `directory`, in our own, takes its temporary files. */
-static Schedule schedule_for(const Toolchain *toolchain, Command command, const char *directory,
-                             const char **warnings) {
+static Schedule schedule_for(const Toolchain *toolchain, Command command, const char *directory) {
     Command dry = {words_with_options(command.words, STRINGS("--dryrun")), .kind = CHILD_PROBE,
                    .timeout_seconds = DRY_RUN_SECONDS};
     Variables temp = scratch_variables(directory);
@@ -54,7 +49,6 @@ static Schedule schedule_for(const Toolchain *toolchain, Command command, const 
         return (Schedule){.graph.why_not = "nvcc's dry run fails"};
 
     DryRun run = dry_run_parse(buffer_text(outcome.output));
-    *warnings = run.warnings;
     const char *path = dry_run_variable(&run, "PATH");
     Strings directories = path ? os_split_path_list(path) : path_directories();
     /* A script in front of GCC may add flags that the dry run does not show. */
@@ -62,12 +56,12 @@ static Schedule schedule_for(const Toolchain *toolchain, Command command, const 
                         ? (Strings){0}
                         : search_program(run.commands.items[0].items[0], directories);
     const Compiler *host = toolchain->host;
-    bool is_gcc = host->family == FAMILY_GCC && hosts.count > 0 && is_binary(hosts.items[0]);
+    bool is_gcc = host->family == FAMILY_GCC && hosts.count > 0 && is_elf_file(hosts.items[0]);
     bool is_recent = version_compare(toolchain->toolkit->version, (Version){12, 9}) >= 0;
     Schedule schedule = {
         graph_of(&run, (GraphOptions){directory, os_path_parent(os_path_parent(directory)),
                                       is_gcc ? host->version.major : 0, is_recent}),
-        dry.environment, directories, .may_split_ptxas = is_recent};
+        dry.environment, directories, .warnings = run.warnings, .may_split_ptxas = is_recent};
     EACH (const Variable, variable, run.environment)
         PUSH(schedule.environment, *variable);
     return schedule;
@@ -102,9 +96,7 @@ static bool trial_agrees(Machine *machine, const Toolchain *toolchain) {
     if (!os_replace_file(source, TRIAL_SOURCE, strlen(TRIAL_SOURCE)))
         return false;
     OsChild *nvcc = os_child_start(trial_call(machine, toolchain, source, plain));
-    const char *warnings = NULL;
-    Schedule schedule =
-        schedule_for(toolchain, trial_call(machine, toolchain, source, ours), ours, &warnings);
+    Schedule schedule = schedule_for(toolchain, trial_call(machine, toolchain, source, ours), ours);
     schedule.dependencies = (DependencyFile){text_format("%s.d", ours), TRIAL_TARGET, true, true};
     bool agrees = !schedule.graph.why_not && outcome_ok(run_schedule(&schedule));
     while (nvcc && !os_child_outcome(nvcc) && !os_interrupted())
@@ -165,8 +157,7 @@ static DependencyFile dependency_file_of(const Step *step) {
 }
 
 /* With --threads, a dry run lists the subcommands in another order. */
-static Schedule schedule_for_step(const Step *step, Edits edits, const char *directory,
-                                  const char **warnings) {
+static Schedule schedule_for_step(const Step *step, Edits edits, const char *directory) {
     Edits serial = edits_merge(edits, (Edits){0});
     edits_drop_role(&serial, &step->call, ROLE_THREADS);
     serial.added = (Strings){0};
@@ -177,7 +168,7 @@ static Schedule schedule_for_step(const Step *step, Edits edits, const char *dir
     Command command = nvcc_command(step, serial, step->machine->scratch.path, &rewritten);
     if (!rewritten_save(&rewritten))
         return (Schedule){.graph.why_not = "an options file cannot be copied"};
-    Schedule schedule = schedule_for(&step->plan.toolchain, command, directory, warnings);
+    Schedule schedule = schedule_for(&step->plan.toolchain, command, directory);
     schedule.dependencies = dependency_file_of(step);
     schedule.settings = &step->settings;
     return schedule;
@@ -196,8 +187,7 @@ Outcome run_overlapped(const Step *step, Edits edits, Admission *admission) {
     OsTask *trial = is_known ? NULL : os_task_start(run_trial_into_cache, step);
 
     const char *directory = machine_scratch_file(step->machine, "steps");
-    const char *warnings = "";
-    Schedule schedule = schedule_for_step(step, edits, directory, &warnings);
+    Schedule schedule = schedule_for_step(step, edits, directory);
     schedule.admission = admission;
     if (!schedule.graph.why_not)
         outcome = run_schedule(&schedule);
@@ -206,22 +196,17 @@ Outcome run_overlapped(const Step *step, Edits edits, Admission *admission) {
     if (!is_known && !outcome.was_stopped && !passes_trial(step))
         outcome.end = END_NOT_STARTED;
 
-    Buffer errors = {0};
-    buffer_add_text(&errors, warnings);
-    buffer_add(&errors, buffer_text(outcome.errors), outcome.errors.size);
-    outcome.errors = errors;
     if (outcome.end == END_EXITED && outcome.code != 0 && step->plan.resources.nvcc_threads != 1)
         outcome.code = STATUS_UNDER_THREADS;
     return outcome;
 }
 
 const char *why_not_overlapped(const Step *step) {
-    const char *warnings = NULL;
-    if (why_machine_cannot(step))
-        return why_machine_cannot(step);
+    const char *why_not = why_machine_cannot(step);
+    if (why_not)
+        return why_not;
     if (!passes_trial(step))
         return "a trial with this toolkit and compiler did not give the same result both ways";
-    return schedule_for_step(step, step->plan.edits, machine_scratch_file(step->machine, "steps"),
-                             &warnings)
+    return schedule_for_step(step, step->plan.edits, machine_scratch_file(step->machine, "steps"))
         .graph.why_not;
 }

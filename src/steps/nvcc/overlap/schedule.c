@@ -20,8 +20,6 @@ enum {
     PTX_BYTES_PER_THREAD = 128 << 10,
     MOST_PTXAS_THREADS = 8,
     POLL_MS = 100,
-    SIGNAL_KILL = 9,
-    SHELL_SIGNAL_BASE = 128,
 };
 
 typedef enum {
@@ -318,6 +316,7 @@ Outcome run_schedule(const Schedule *schedule) {
     Outcome *total = &scheduler.total;
     total->end = total->was_stopped ? END_SIGNALLED : last->outcome.end;
     total->code = total->was_stopped ? SIGNAL_KILL : last->outcome.code;
+    buffer_add_text(&total->errors, schedule->warnings);
     for (const Task *task = scheduler.tasks.items; task <= last; task++) {
         buffer_add(&total->output, buffer_text(task->outcome.output), task->outcome.output.size);
         buffer_add(&total->errors, buffer_text(task->outcome.errors), task->outcome.errors.size);

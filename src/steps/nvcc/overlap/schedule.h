@@ -9,6 +9,7 @@ typedef struct {
     Graph graph;
     Variables environment;
     Strings path_directories;
+    const char *warnings; /* nvcc's own, which come before any subcommand's output */
     DependencyFile dependencies;
     bool may_split_ptxas;
     Admission *admission;     /* NULL for no limit */
